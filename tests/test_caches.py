@@ -1,11 +1,13 @@
 """A cached run and an uncached one give the same report."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
+import living_memory
 from living_memory.sources import database_loads, history
-from story import DATABASE, Repo, tell_shop
+from story import COMMAND, DATABASE, Repo, tell_shop
 
 CACHE = ".git/living-memory/cache"
 
@@ -123,3 +125,22 @@ def test_more_inferred_features_than_the_cache_keeps(repo):
         assert same_with_and_without(repo) == {"rule:.claude/rules/a.md"}
     repo.git("reset", "-q", "--hard", "main@{2}")
     assert len(repo.slugs()) == 1600
+
+
+@pytest.mark.parametrize("module", ["__init__.py", "model/dates.py", "sources/history.py"])
+def test_a_cache_that_other_code_filled_is_not_used(repo, tmp_path, module):
+    package = tmp_path / "code/living_memory"
+    shutil.copytree(Path(living_memory.__file__).parent, package)
+    repo.commit()
+    repo.pad(history.WORTH_CACHING)
+
+    def reads_the_history():
+        trace = tmp_path / "trace"
+        trace.write_text("")
+        assert repo.spawn(*COMMAND, "check", env={"PYTHONPATH": str(package.parent), "GIT_TRACE": str(trace)}).code == 0
+        return "built-in: git log" in trace.read_text()
+
+    assert (reads_the_history(), reads_the_history()) == (True, False)
+    with (package / module).open("a") as file:
+        file.write("# changed\n")
+    assert reads_the_history()

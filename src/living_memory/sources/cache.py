@@ -7,16 +7,19 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import living_memory
 from living_memory.sources.project import Project
 
 
 @cache
-def _readers() -> int:
-    """A checksum of the code that fills caches. Installs from git differ in more than their version."""
-    checksum, folder = 0, os.path.dirname(__file__)
-    for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
-        with open(os.path.join(folder, name), "rb") as file:
-            checksum = zlib.crc32(file.read(), checksum)
+def _code() -> int:
+    """A checksum of the whole package. Installs from git differ in more than their version."""
+    checksum = 0
+    for folder, below, names in os.walk(os.path.dirname(living_memory.__file__), followlinks=True):
+        below[:] = sorted(set(below) - {"__pycache__"})
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(os.path.join(folder, name), "rb") as file:
+                checksum = zlib.crc32(file.read(), checksum)
     return checksum
 
 
@@ -26,7 +29,7 @@ class Cache:
         folder = project.state_dir
         file = f"{name}-{zlib.crc32(os.fsencode(project.prefix)):08x}.json"
         self._path = folder and os.path.join(folder, "cache", file)
-        self._key = json.dumps([_readers(), project.prefix, key]).encode()
+        self._key = json.dumps([_code(), project.prefix, key]).encode()
 
     def _seal(self, body: bytes) -> bytes:
         return b"%s %d" % (self._key, zlib.crc32(body))
