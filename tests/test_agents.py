@@ -269,3 +269,24 @@ def test_explain_a_dormant_rule(dormant):
     assert (told["lastLoad"], told["added"][:10], told["window"]["opens"][:10]) == (None, "2026-01-05", "2026-04-25")
     assert [(v["verdict"], v["reason"]) for v in told["verdicts"]] == [("warn", "dormant")]
     assert "200 days ago" in dormant.ok("explain", RULE)
+
+
+def test_a_nested_skill_is_found_and_a_missing_load_of_it_proves_nothing(repo):
+    used, unused, nested = (
+        f"{base}.claude/skills/{name}/SKILL.md" for base, name in [("", "a"), ("", "b"), ("web/", "c")]
+    )
+    for name in (used, unused, nested):
+        repo.write(name)
+    repo.agent_reads(used)
+    repo.commit()
+    repo.mark(*SIX, "seven", every=30)
+    repo.agent_reads(used)
+    assert repo.verdicts(CHECK) == {f"rule:{unused}": "not_loaded", f"rule:{nested}": "recording_incomplete"}
+
+
+def test_only_copilots_globs_match_at_any_depth(repo):
+    repo.write("apps/web/src/a.ts")
+    repo.write(".github/instructions/a.instructions.md", "---\napplyTo: src/*.ts\n---\n")
+    scoped(repo, "src/*.ts")
+    repo.commit()
+    assert repo.findings() == {(f"rule:{RULE}", "dead_glob")}

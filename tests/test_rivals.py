@@ -11,6 +11,7 @@ import time
 
 import pytest
 
+from living_memory.curation import lock
 from story import ARCHIVE, DATA, DATABASE, SHOP_FINDINGS, row
 
 LOCK = f"{DATA}.lock"
@@ -47,10 +48,10 @@ def test_none_of_200_writes_beside_a_looping_pass_is_lost(repo):
         assert sorted(ids) == list(range(parity, 200, 2))
 
 
-@pytest.mark.parametrize("lock", [LOCK, f"{ARCHIVE}.lock"])
-def test_a_hook_gives_way_to_a_held_lock(repo, lock):
+@pytest.mark.parametrize("held", [LOCK, f"{ARCHIVE}.lock"])
+def test_a_hook_gives_way_to_a_held_lock(repo, held):
     repo.store(row("old", "2025-01-01"))
-    repo.write(lock, str(os.getppid()))
+    repo.write(held, str(os.getppid()))
     before = repo.files()
     assert "is held by another process" in repo.ok("hook")
     assert repo.files() == before
@@ -117,3 +118,34 @@ def test_a_locked_database_is_an_error_with_a_next_step(shop):
         output = shop.ok("hook")
     assert "database is locked. Run again" in output
     assert "[WARN]" not in output
+
+
+def test_a_lock_that_is_fresh_again_or_taken_over_is_left_to_its_new_owner(repo):
+    """Between our look at a stale lock and our act on it, another process may have taken it."""
+    path, rival = str(repo.write("file")), str(os.getppid())
+    with pytest.raises(lock.Busy, match="taken over"), lock.locked(path, time.monotonic() + 1) as renew:
+        repo.write("file.lock", rival)
+        renew()
+    assert repo.read("file.lock") == rival
+
+    with subprocess.Popen(["true"]) as finished:
+        pass
+    repo.write("file.lock", str(finished.pid))
+    looks = []
+
+    def rival_takes_it_after_our_first_look(event, arguments):
+        if event == "os.kill" and arguments[0] == finished.pid and not looks:
+            looks.append(event)
+            os.replace(repo.write("fresh", rival), f"{path}.lock")
+
+    sys.addaudithook(rival_takes_it_after_our_first_look)
+    with pytest.raises(lock.Busy, match="is held"), lock.locked(path, time.monotonic() + 0.1):
+        pass
+    assert (looks, repo.read("file.lock")) == (["os.kill"], rival)
+
+
+def test_a_write_renews_the_lock_so_that_nobody_takes_it_for_stale(repo):
+    with lock.locked(str(repo.write("file")), time.monotonic() + 1) as renew:
+        os.utime(repo / "file.lock", (0, 0))
+        renew()
+        assert time.time() - (repo / "file.lock").stat().st_mtime < lock.STALE_SECONDS

@@ -1,0 +1,36 @@
+"""An empty cell says "not used" only where the evidence is complete."""
+
+import json
+import re
+
+from story import SIX
+
+
+def cells(repo, name):
+    (line,) = re.findall(rf'<th scope="row">{re.escape(name)}</th>.*', repo.ok("check", "--format=html"))
+    return "".join(re.findall(r'title="[^"]*">(.)</td>', line))
+
+
+def test_a_recorder_that_misses_loads_leaves_the_other_rules_unknown(repo):
+    for name in (
+        ".cursor/rules/a.mdc",
+        ".cursor/rules/b.mdc",
+        ".claude/skills/a/SKILL.md",
+        ".claude/skills/b/SKILL.md",
+    ):
+        repo.write(name)
+    repo.mark(*SIX)
+    repo.agent_reads(".claude/skills/a/SKILL.md")
+    payload = {"attachments": [{"file_path": ".cursor/rules/a.mdc"}]}
+    repo.ok("record", "--agent=cursor", stdin=json.dumps(payload).encode())
+    assert [cells(repo, f".cursor/rules/{name}.mdc") for name in "ab"] == ["??????●", "???????"]
+    assert [cells(repo, f".claude/skills/{name}/SKILL.md") for name in "ab"] == ["??????●", "??????·"]
+
+
+def test_a_shallow_clone_leaves_a_scoped_rule_unknown(repo, tmp_path):
+    repo.write(".claude/rules/a.md", "---\npaths: src/**\n---\n")
+    repo.write("src/a.py")
+    repo.commit()
+    repo.mark(*SIX, "seven", every=30)
+    assert cells(repo, ".claude/rules/a.md") == "◆·······"
+    assert cells(repo.clone(tmp_path / "ci", "--depth=6"), ".claude/rules/a.md") == "??????"
