@@ -9,7 +9,6 @@ python3 dev.py bench [ARGS]        the benchmarks
 
 import hashlib
 import os
-import shutil
 import subprocess
 import sys
 import venv
@@ -38,28 +37,13 @@ def install(extras: str) -> None:
     mark.write_text(wanted)
 
 
-def installed_shape() -> Path:
-    """mypy and import-linter cannot follow setuptools' folder map, and would pass without reading."""
-    view = ROOT / "build" / "view"
-    shutil.rmtree(view, ignore_errors=True)
-    package = view / "living_memory"
-    package.mkdir(parents=True)
-    parts = {path.name: path for path in (ROOT / "src" / "living_memory").iterdir()}
-    parts |= {"hooks": ROOT / "hooks", "checks": ROOT / "checks", "ci_templates": ROOT / "ci-templates"}
-    for name, path in parts.items():
-        (package / name).symlink_to(path, path.is_dir())
-    return view
-
-
 def lint() -> None:
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
-    view, config = installed_shape(), ROOT / "pyproject.toml"
-    for platform in ("linux", "win32"):  # The second catches calls that only POSIX has.
-        options = ("--config-file", config, "--cache-dir", ROOT / ".mypy_cache" / platform, "--platform", platform)
-        run("mypy", *options, "--package", "living_memory", cwd=view)
+    run("mypy")
+    run("mypy", "--platform=win32", "--cache-dir=.mypy_cache/win32")  # Catches calls that only POSIX has.
     run("mypy", "dev.py", "examples")
-    run("lint-imports", "--config", config, "--no-cache", cwd=view)
+    run("lint-imports")
 
 
 def main(task: str = "", *arguments: str) -> None:

@@ -48,9 +48,9 @@ def source(tmp_path_factory, _isolated):
     copy = Repo(tmp_path_factory.mktemp("source") / "living-memory")
     copy.git("clone", "-q", "--no-checkout", str(ROOT), ".")
     for name in Repo(ROOT).git("ls-files", "-z", "-co", "--exclude-standard").split("\0"):
-        if (ROOT / name).is_file():
+        if (ROOT / name).is_file() or (ROOT / name).is_symlink():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name)
+            shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
     copy.commit("Working tree")
     return copy
 
