@@ -83,7 +83,7 @@ runs:
         status=1
         if [ -z "$PYTHON" ]; then
           echo "::warning title=living-memory::Not installed, so nothing was checked. It needs Python 3.10 or newer and a package index."
-        elif "$PYTHON" -I -m living_memory.hooks.action; then
+        elif "$PYTHON" -I -m living_memory.hooks.github_action; then
           status=0
         fi
         case "$STRICT" in true | True | TRUE) exit "$status" ;; esac

@@ -2,7 +2,8 @@
 """Runs the project's tasks in `.venv`, which it creates and fills. Needs only Python and git.
 
 python3 dev.py demo [FOLDER]       build a small repository and run the main job on it
-python3 dev.py test [PYTEST ARGS]  the tests
+python3 dev.py test [PYTEST ARGS]  all the tests; with --cov, also their branch coverage
+python3 dev.py quick [PYTEST ARGS] the tests that run in one process, in under a minute
 python3 dev.py lint                ruff, strict mypy and the layer contract
 python3 dev.py bench [ARGS]        the benchmarks
 """
@@ -47,15 +48,17 @@ def lint() -> None:
 
 
 def main(task: str = "", *arguments: str) -> None:
-    if task not in ("demo", "test", "lint", "bench"):
+    if task not in ("demo", "test", "quick", "lint", "bench"):
         sys.exit(__doc__)
     if sys.version_info < (3, 10):  # noqa: UP036 - this file runs before anything has checked
         sys.exit("living-memory needs Python 3.10 or newer.")
-    install("[dev]" if task in ("test", "lint") else "")
+    install("[dev]" if task in ("test", "quick", "lint") else "")
     if task == "demo":
         run("python", ROOT / "examples" / "bakery.py", *arguments, cwd=Path.cwd())
     elif task == "test":
         run("pytest", "--numprocesses=auto", "--dist=loadgroup", *arguments)
+    elif task == "quick":
+        run("pytest", "--numprocesses=auto", "tests/unit", "tests/commands", *arguments)
     elif task == "bench":
         run("python", "benchmarks/run.py", *arguments)
     else:

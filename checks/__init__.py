@@ -1,32 +1,38 @@
-"""The checks. Each is one pure function from a snapshot to a result."""
+"""The checks. Each is a module named as the check, with one pure function and a `CHECK` that describes it."""
 
-from living_memory.checks.distillation_lag import distillation_lag
-from living_memory.checks.learning_orphans import learning_orphans
-from living_memory.checks.rule_staleness import rule_staleness
-from living_memory.checks.ttl_archival import ttl_archival
-from living_memory.model import checknames
-from living_memory.model.report import Report, Result
-from living_memory.model.snapshot import Snapshot
+from collections.abc import Sequence
+from importlib import import_module
 
-CHECKS = {
-    checknames.STALENESS: rule_staleness,
-    checknames.ORPHANS: learning_orphans,
-    checknames.LAG: distillation_lag,
-    checknames.ARCHIVAL: ttl_archival,
-}
+from living_memory.model.report import Check, Report, Result, Status
+from living_memory.model.settings import Settings
+from living_memory.model.snapshot import Need, Snapshot
+
+NAMES = ("rule_staleness", "learning_orphans", "distillation_lag", "ttl_archival")
 
 
-def run(snapshot: Snapshot, names: tuple[str, ...]) -> Report:
-    settings = snapshot.settings
+def chosen(only: Sequence[str] | None = None) -> list[Check]:
+    return [import_module(f"living_memory.checks.{name}").CHECK for name in NAMES if name in (only or NAMES)]
+
+
+def needs(checks: list[Check], settings: Settings) -> set[Need]:
+    return {need for check in checks if not check.opted_out(settings) for need in check.needs}
+
+
+def run(snapshot: Snapshot, checks: list[Check]) -> Report:
     results = [
-        Result(name, "skip", f"Turned off: {settings.opted_out}.", silent=True)
-        if settings.opted_out and name != checknames.ARCHIVAL
-        else CHECKS[name](snapshot)
-        for name in names
+        Result(check, Status.SKIP, f"Turned off: {why}.", silent=True)
+        if (why := check.opted_out(snapshot.settings))
+        else check.judge(snapshot)
+        for check in ([*checks, _SETTINGS] if snapshot.settings.problems else checks)
     ]
-    if settings.problems:
-        summary = "Some settings cannot be read, and their defaults are used until they are corrected."
-        results.append(Result("settings", "error", summary, notes=settings.problems))
     gap = snapshot.timeline.gap
     said = gap and any(gap.advice in (result.summary, *result.notes) for result in results)
     return Report(snapshot, tuple(results), (gap.advice,) if gap and not said else ())
+
+
+def _bad_settings(snapshot: Snapshot) -> Result:
+    summary = "Some settings cannot be read, and their defaults are used until they are corrected."
+    return Result(_SETTINGS, Status.ERROR, summary, notes=snapshot.settings.problems)
+
+
+_SETTINGS = Check("settings", _bad_settings, needs=set(), purpose="Settings", about="setting:", passes="")

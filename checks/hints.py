@@ -1,6 +1,6 @@
 """The commands that findings end in. Names from the repository are quoted, in comments too."""
 
-from living_memory.model.agents import AIOSON
+from living_memory.model.agents import Agent
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import shell
@@ -25,7 +25,7 @@ def archive(snapshot: Snapshot, subject: str, *, with_aioson: bool = False) -> s
 
 def archive_rule(snapshot: Snapshot, rule: Rule) -> str:
     # AIOSON's own command refuses rules in subfolders.
-    command = archive(snapshot, rule.subject, with_aioson=rule.agent == AIOSON and "/" not in rule.name)
+    command = archive(snapshot, rule.subject, with_aioson=rule.agent is Agent.AIOSON and "/" not in rule.name)
     if rule.auto_promoted:
         return f"# AIOSON recreates this rule at the next close unless its learning is archived too\n{command}"
     return command

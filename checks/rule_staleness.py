@@ -1,54 +1,61 @@
 """Rules that nothing has used inside the window."""
 
 from living_memory.checks import hints
-from living_memory.checks.silence import NO_DATABASE, REMEDY, recorded_since, why_inconclusive
+from living_memory.checks.missing_loads import NO_DATABASE, REMEDY, recorded_since, why_inconclusive
 from living_memory.checks.tally import Tally
-from living_memory.model.agents import AIOSON, ALWAYS, CUSTOM, SCOPED
-from living_memory.model.checknames import STALENESS
-from living_memory.model.report import Finding, Result
-from living_memory.model.rules import Rule
-from living_memory.model.snapshot import Snapshot
+from living_memory.model.agents import Agent, Mode
+from living_memory.model.report import Check, Finding, Result
+from living_memory.model.rules import Reach, Rule, Scope
+from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.text import count, shell, some
 from living_memory.model.timeline import Window
+from living_memory.model.unjudged import Why
+from living_memory.model.words import Word
 
-_IN_USE = "in_use"
 # Files changed this often just before the window are between two rounds of work, not abandoned.
 _REGULAR_WORK = 2
 
 
+class Reason(Word):
+    NOT_LOADED = "not_loaded"
+    DEAD_GLOB = "dead_glob"
+    DORMANT = "dormant"
+
+
 def rule_staleness(snapshot: Snapshot) -> Result:
-    tally = Tally(STALENESS, snapshot)
+    tally = Tally(CHECK, snapshot)
     timeline, size = snapshot.timeline, snapshot.window.size
     for rule in snapshot.rules:
         verdict = _judge(snapshot, rule)
         if isinstance(verdict, Finding):
             tally.accuse(verdict)
-        elif verdict == _IN_USE:
+        elif verdict is None:
             tally.passed.append(rule.subject)
         else:
             tally.leave(rule.subject, verdict)
 
-    unloaded = {finding.subject for finding in tally.findings if finding.reason == "not_loaded"}
+    unloaded = {finding.subject for finding in tally.findings if finding.reason is Reason.NOT_LOADED}
     agents = {rule.agent for rule in snapshot.rules if rule.subject in unloaded}
     tally.notes += filter(None, (_doubt(snapshot, agent) for agent in sorted(agents)))
-    tally.notes += [*timeline.notes, *snapshot.evidence.notes, *(r.problem for r in snapshot.rules if r.problem)]
-    if timeline.gap and tally.left_for("shallow_history", "no_history"):
+    problems = (rule.problem or snapshot.reach_of(rule).problem for rule in snapshot.rules)
+    tally.notes += [*timeline.notes, *snapshot.evidence.notes, *filter(None, problems)]
+    if timeline.gap and tally.left_for(Why.SHALLOW_HISTORY, Why.NO_HISTORY):
         tally.notes.append(timeline.gap.advice)
     stuck = not (tally.findings or tally.passed or tally.ignored)
-    if stuck and tally.left_for("too_few_features"):
+    if stuck and tally.left_for(Why.TOO_FEW_FEATURES):
         tally.notes.append(
             f"{len(timeline.features)} of the {size} features that make a window have closed. "
             "A commit closes one with the line `Feature-Close: <slug>`."
         )
-    if stuck and tally.left_for("no_evidence"):
-        unseen = any(rule.agent == AIOSON for rule in snapshot.rules) and not snapshot.evidence.database_seen
+    if stuck and tally.left_for(Why.NO_EVIDENCE):
+        unseen = any(rule.agent is Agent.AIOSON for rule in snapshot.rules) and not snapshot.evidence.database_seen
         tally.notes.append(f"{NO_DATABASE} {REMEDY}" if unseen else REMEDY)
 
-    error = _error(snapshot) or ("No rule could be read." if stuck and tally.left_for("unreadable_rule") else "")
+    error = _error(snapshot) or ("No rule could be read." if stuck and tally.left_for(Why.UNREADABLE_RULE) else "")
     tally.notes = [note for note in tally.notes if note != error]
     if not snapshot.rules:
         return tally.result(error=error, skip="No rule files were found.", idle=True, window=size)
-    all_always_on = all(rule.mode == ALWAYS for rule in snapshot.rules)
+    all_always_on = all(rule.mode is Mode.ALWAYS for rule in snapshot.rules)
     return tally.result(
         count(len(tally.findings), "stale rule") if tally.findings else "",
         error=error,
@@ -64,49 +71,50 @@ def _error(snapshot: Snapshot) -> str:
     return snapshot.timeline.failure or snapshot.evidence.failure or no_git
 
 
-def _judge(snapshot: Snapshot, rule: Rule) -> Finding | str:
-    """A finding, `_IN_USE`, or the reason for no verdict."""
+def _judge(snapshot: Snapshot, rule: Rule) -> Finding | Why | None:
+    """A finding, the reason for no verdict, or None for a rule in use."""
+    reach, age = snapshot.reach_of(rule), snapshot.age_of(rule)
     gap, window = snapshot.timeline.gap, snapshot.window_for(rule)
-    if rule.problem:
-        return "unreadable_rule"
-    if rule.mode == ALWAYS:
-        return "always_on"
-    if gap and (gap.kind == "unreadable" or (gap.kind == "absent" and rule.mode == SCOPED)):
-        return "no_history"
-    if rule.reach == "dead":
-        return _why_wait(rule, window) or _dead_glob(snapshot, rule)
+    if rule.problem or reach.problem:
+        return Why.UNREADABLE_RULE
+    if rule.mode is Mode.ALWAYS:
+        return Why.ALWAYS_ON
+    if gap and (gap.kind == "unreadable" or (gap.kind == "absent" and rule.mode is Mode.SCOPED)):
+        return Why.NO_HISTORY
+    if rule.scope and reach.state == "dead":
+        return _why_wait(reach, window) or _dead_glob(snapshot, rule, rule.scope)
     if snapshot.timeline.failure:
-        return "unreadable_evidence"
+        return Why.UNREADABLE_EVIDENCE
     if not window.full:
-        return "too_few_features" if window.certain else "shallow_history"
-    if snapshot.evidence.loaded_in(rule.subject, window) or rule.touched_in(window):
-        return _IN_USE
-    if rule.reach == "untracked":
-        return "untracked_files"
-    if rule.age == "new" and window.certain:
-        return "too_new"
-    if rule.mode != SCOPED and (reason := why_inconclusive(snapshot, rule, window)):
+        return Why.TOO_FEW_FEATURES if window.certain else Why.SHALLOW_HISTORY
+    if snapshot.evidence.loaded_in(rule.subject, window) or reach.activity.inside(window):
+        return None
+    if reach.state == "untracked":
+        return Why.UNTRACKED_FILES
+    if age == "new" and window.certain:
+        return Why.TOO_NEW
+    if rule.mode is not Mode.SCOPED and (reason := why_inconclusive(snapshot, rule, window)):
         return reason
-    if rule.age != "old" or not window.certain or (rule.mode == SCOPED and not rule.touches_known):
-        return "shallow_history"
-    if rule.commits_before >= _REGULAR_WORK:
-        return "recently_active"
-    if rule.mode == SCOPED:
-        return "unreadable_evidence" if snapshot.evidence.failure else _dormant(snapshot, rule)
-    if rule.agent in (AIOSON, CUSTOM):
+    if age in ("new", "unknown") or not window.certain or (rule.mode is Mode.SCOPED and not reach.activity.complete):
+        return Why.SHALLOW_HISTORY
+    if reach.activity.commits_before >= _REGULAR_WORK:
+        return Why.RECENTLY_ACTIVE
+    if rule.scope:
+        return Why.UNREADABLE_EVIDENCE if snapshot.evidence.failure else _dormant(snapshot, rule, rule.scope)
+    if rule.agent in (Agent.AIOSON, Agent.CUSTOM):
         message = f"Rule '{rule.name}' has 0 rule_loaded events in last {count(window.size, 'feature')}."
     else:
         message = f"Rule '{rule.name}' has not been loaded {_span(snapshot, rule)}."
-    return Finding(rule.subject, "not_loaded", message, hints.archive_rule(snapshot, rule), rule.path, 1)
+    return Finding(rule.subject, Reason.NOT_LOADED, message, hints.archive_rule(snapshot, rule), rule.path, 1)
 
 
-def _why_wait(rule: Rule, window: Window) -> str | None:
-    """Tests that were just deleted from beside their code may come back. A glob that has a mend is simply wrong."""
-    if rule.mend or not rule.has_neighbours:
+def _why_wait(reach: Reach, window: Window) -> Why | None:
+    """Tests that were just deleted from beside their code may come back. A glob with a near miss is simply wrong."""
+    if reach.nearest or not reach.has_neighbours:
         return None
-    if not window.certain or (window.full and not rule.touches_known):
-        return "shallow_history"
-    return "recently_emptied" if rule.touched_in(window) else None
+    if not window.certain or (window.full and not reach.activity.complete):
+        return Why.SHALLOW_HISTORY
+    return Why.RECENTLY_EMPTIED if reach.activity.inside(window) else None
 
 
 def _span(snapshot: Snapshot, rule: Rule) -> str:
@@ -117,26 +125,33 @@ def _span(snapshot: Snapshot, rule: Rule) -> str:
     return f"since {window.opens.date()} ({features})" if window.opens else f"in {features}"
 
 
-def _dead_glob(snapshot: Snapshot, rule: Rule) -> Finding:
-    message = f"Rule '{rule.name}' is scoped to {some(list(rule.globs))}, which matches no tracked file."
-    nearest = f", perhaps to {shell(rule.mend)}" if rule.mend else ""
-    mend = f"# mend the glob in {hints.file(snapshot, rule.path)} line {rule.line}{nearest}, or else archive the rule"
+def _dead_glob(snapshot: Snapshot, rule: Rule, scope: Scope) -> Finding:
+    message = f"Rule '{rule.name}' is scoped to {some(list(scope.globs))}, which matches no tracked file."
+    nearest = f", perhaps to {shell(glob)}" if (glob := snapshot.reach_of(rule).nearest) else ""
+    advice = (
+        f"# mend the glob in {hints.file(snapshot, rule.path)} line {scope.line}{nearest}, or else archive the rule"
+    )
     return Finding(
-        rule.subject, "dead_glob", message, f"{mend}\n{hints.archive_rule(snapshot, rule)}", rule.path, rule.line
+        rule.subject,
+        Reason.DEAD_GLOB,
+        message,
+        f"{advice}\n{hints.archive_rule(snapshot, rule)}",
+        rule.path,
+        scope.line,
     )
 
 
-def _dormant(snapshot: Snapshot, rule: Rule) -> Finding:
-    scope = some(list(rule.globs))
-    message = f"Rule '{rule.name}' is scoped to {scope}, where nothing changed {_span(snapshot, rule)}."
-    mend = f"# if it is meant for other files, mend the glob in {hints.file(snapshot, rule.path)} line {rule.line}"
+def _dormant(snapshot: Snapshot, rule: Rule, scope: Scope) -> Finding:
+    globs = some(list(scope.globs))
+    message = f"Rule '{rule.name}' is scoped to {globs}, where nothing changed {_span(snapshot, rule)}."
+    advice = f"# if it is meant for other files, mend the glob in {hints.file(snapshot, rule.path)} line {scope.line}"
     return Finding(
-        rule.subject, "dormant", message, f"{mend}\n{hints.archive_rule(snapshot, rule)}", rule.path, rule.line
+        rule.subject, Reason.DORMANT, message, f"{advice}\n{hints.archive_rule(snapshot, rule)}", rule.path, scope.line
     )
 
 
-def _doubt(snapshot: Snapshot, agent: str) -> str:
-    rules = [rule for rule in snapshot.rules if rule.agent == agent]
+def _doubt(snapshot: Snapshot, agent: Agent) -> str:
+    rules = [rule for rule in snapshot.rules if rule.agent is agent]
     window, since = snapshot.window_for(rules[0]), recorded_since(snapshot, agent)
     if not since:
         return "No load was ever recorded. These rules are reported because of `without_evidence: warn`."
@@ -145,3 +160,14 @@ def _doubt(snapshot: Snapshot, agent: str) -> str:
     if window.covers(first := min(since.values())):
         return f"Loads begin on {first.date()}, inside the window: recording may have started late or been pruned."
     return ""
+
+
+CHECK = Check(
+    "rule_staleness",
+    rule_staleness,
+    needs={Need.EVIDENCE, Need.TIMELINE, Need.RULES, Need.RULE_HISTORY},
+    purpose="Rules that nothing has used in the last features",
+    about="rule:",
+    passes="It was loaded, or a file that it matches changed, inside the window.",
+    opted_out=lambda settings: settings.opted_out,
+)

@@ -1,66 +1,77 @@
-"""Collects one check's verdicts. The one place where `ignore` applies and a status is decided."""
+"""Collects one check's verdicts, leaves out the findings that `ignore` names, and decides the status."""
 
 from collections import Counter
 
-from living_memory.model.report import UNJUDGED, Finding, Result, Unjudged, fingerprint
+from living_memory.model.report import Check, Finding, Ignored, Result, Status, Unjudged, fingerprint
 from living_memory.model.snapshot import Snapshot
+from living_memory.model.unjudged import Why
+
+# Being always on, or out of scope by the user's own choice, is not worth a mention.
+_UNREMARKABLE = (Why.ALWAYS_ON, Why.MICRO, Why.BEFORE_SINCE)
 
 
 class Tally:
-    def __init__(self, name: str, snapshot: Snapshot) -> None:
-        self.name = name
+    def __init__(self, check: Check, snapshot: Snapshot) -> None:
+        self.check = check
         self.snapshot = snapshot
         self.findings: list[Finding] = []
         self.passed: list[str] = []
         self.unjudged: list[Unjudged] = []
-        self.ignored: list[Unjudged] = []
+        self.ignored: list[Ignored] = []
         self.notes: list[str] = []
-        self._seen: Counter[tuple[str, str]] = Counter()
+        self._seen: Counter[tuple[str, ...]] = Counter()
 
     def accuse(self, finding: Finding) -> None:
         if ignore := self.snapshot.settings.ignoring(finding.subject, self.snapshot.today):
-            self.ignored.append(Unjudged(finding.subject, ignore.reason))
+            self.ignored.append(Ignored(finding.subject, ignore.reason))
             return
-        identity = (finding.subject, finding.reason)
-        self._seen[identity] += 1  # Two rows of a store can share an id.
-        mark = fingerprint(self.name, self.snapshot.prefix, *identity, str(self._seen[identity]))
+        identity = (finding.subject, finding.reason, *finding.key)
+        self._seen[identity] += 1  # Above 1 only for twins, which nothing but their order tells apart.
+        mark = fingerprint(self.check.name, self.snapshot.prefix, *identity, str(self._seen[identity]))
         path = finding.path and self.snapshot.prefix + finding.path
         self.findings.append(finding._replace(path=path, fingerprint=mark))
 
-    def leave(self, subject: str, reason: str) -> None:
+    def leave(self, subject: str, reason: Why) -> None:
         self.unjudged.append(Unjudged(subject, reason))
 
-    def left_for(self, *reasons: str) -> bool:
+    def left_for(self, *reasons: Why) -> bool:
         return any(item.reason in reasons for item in self.unjudged)
 
     def result(
-        self, summary: str = "", *, error: str = "", skip: str = "", idle: bool = False, **params: int
+        self,
+        counts: str = "",
+        *,
+        sentence: str = "",
+        error: str = "",
+        skip: str = "",
+        idle: bool = False,
+        **params: int,
     ) -> Result:
-        """`skip` is the summary if nothing at all could be judged."""
+        """The summary is `error`, or `skip` if nothing at all could be judged, or else `sentence` or `counts`."""
         judged = self.findings or self.passed or self.ignored
-        # Being always on, or out of scope by the user's own choice, is not worth a mention.
-        reasons = Counter(u.reason for u in self.unjudged if u.reason not in ("always_on", "micro", "before_since"))
-        rest = [f"{number} not judged: {UNJUDGED[reason]}" for reason, number in sorted(reasons.items())]
+        reasons = Counter(item.reason for item in self.unjudged if item.reason not in _UNREMARKABLE)
+        rest = [f"{number} not judged: {reason.text}" for reason, number in sorted(reasons.items())]
         rest += [f"{len(self.ignored)} ignored"] if self.ignored else []
         if error:
-            status, summary = "error", error
+            status, sentence, rest = Status.ERROR, error, []
         elif skip and not judged:
-            status, summary = "skip", f"{skip} {'; '.join(rest)}." if rest else skip
+            status, sentence = Status.SKIP, skip
         else:
-            status = "warn" if self.findings else "ok"
-            if summary.endswith(".") and rest:
-                summary = f"{summary} {'; '.join(rest)}."
-            else:
-                summary = "; ".join(filter(None, (summary, *rest)))
+            status = Status.WARN if self.findings else Status.OK
+        if sentence:
+            summary = f"{sentence} {'; '.join(rest)}." if rest else sentence
+        else:
+            summary = "; ".join(filter(None, (counts, *rest)))
         return Result(
-            self.name,
+            self.check,
             status,
             summary,
+            bool(sentence),
             tuple(params.items()),
             tuple(dict.fromkeys(self.notes)),
             tuple(self.findings),
             tuple(self.passed),
             tuple(self.unjudged),
             tuple(self.ignored),
-            idle=idle and status == "skip" and not self.notes,
+            idle=idle and status is Status.SKIP and not self.notes,
         )

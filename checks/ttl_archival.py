@@ -1,25 +1,36 @@
 """Memory entries that are due for the archive, and rules past their `expires` date."""
 
+from collections import Counter
+
 from living_memory.checks import hints
 from living_memory.checks.tally import Tally
-from living_memory.model.checknames import ARCHIVAL
 from living_memory.model.dates import why_unreadable
-from living_memory.model.memory import Entry, due_entries
-from living_memory.model.report import Finding, Result
-from living_memory.model.snapshot import Snapshot
+from living_memory.model.entries import Due, Entry, due_entries
+from living_memory.model.report import Check, Finding, Result
+from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.text import count, shell
+from living_memory.model.words import Word
+
+
+class Reason(Word):
+    UNREADABLE = "unreadable"
+    RULE_EXPIRED = "rule_expired"
 
 
 def ttl_archival(snapshot: Snapshot) -> Result:
-    tally = Tally(ARCHIVAL, snapshot)
+    tally = Tally(CHECK, snapshot)
     memory = snapshot.memory
-    reasons = {entry.line: why for entry, why in due_entries(memory.entries, snapshot.settings, snapshot.today)}
+    ids = Counter(entry.id for entry in memory.entries)
+    reasons: dict[int, Word] = {
+        entry.line: why for entry, why in due_entries(memory.entries, snapshot.settings, snapshot.today)
+    }
     for entry in memory.entries:
         if entry.problem or entry.line in reasons:
-            tally.accuse(_finding(snapshot, entry, reasons.get(entry.line, "unreadable")))
+            finding = _finding(snapshot, entry, reasons.get(entry.line, Reason.UNREADABLE))
+            tally.accuse(finding._replace(key=(entry.key, str(entry.day))) if ids[entry.id] > 1 else finding)
         else:
             tally.passed.append(entry.subject)
-    unreadable = sum(finding.reason == "unreadable" for finding in tally.findings)
+    unreadable = sum(finding.reason is Reason.UNREADABLE for finding in tally.findings)
     due = len(tally.findings) - unreadable
     active = len(memory.entries) - due
     _judge_rules(tally)
@@ -47,19 +58,19 @@ def ttl_archival(snapshot: Snapshot) -> Result:
     )
 
 
-def _finding(snapshot: Snapshot, entry: Entry, reason: str) -> Finding:
+def _finding(snapshot: Snapshot, entry: Entry, reason: Word) -> Finding:
     memory, settings = snapshot.memory, snapshot.settings
     # Nothing from inside an encrypted store is shown but the id.
     name = f"Entry {entry.id}" if memory.encrypted else f"Entry '{entry.key}'"
     hint = hints.ours(snapshot, "archive")
-    if reason == "unreadable":
+    if reason is Reason.UNREADABLE:
         cause = entry.shown_problem(memory.encrypted)
         message = f"{name} at {memory.path}:{entry.line} stays, because {cause}."
-        mend = f"# correct line {entry.line} of {shell(memory.path)}, or else archive the entry"
-        hint = f"{mend}\n{hints.archive(snapshot, entry.subject)}"
-    elif reason == "ttl_expired":
+        advice = f"# correct line {entry.line} of {shell(memory.path)}, or else archive the entry"
+        hint = f"{advice}\n{hints.archive(snapshot, entry.subject)}"
+    elif reason is Due.TTL_EXPIRED:
         message = f"{name} expired on {entry.ttl}."
-    elif reason == "too_old":
+    elif reason is Due.TOO_OLD:
         message = f"{name} dates from {entry.day}, more than {count(settings.max_age_days, 'day')} ago."
     else:
         message = f"{name} is among the least important in a store above its cap of {settings.max_entries}."
@@ -69,18 +80,28 @@ def _finding(snapshot: Snapshot, entry: Entry, reason: str) -> Finding:
 def _judge_rules(tally: Tally) -> None:
     snapshot = tally.snapshot
     for rule in snapshot.rules:
-        if not rule.expires:
+        if not (expiry := rule.expiry):
             continue
-        if rule.expires_on and snapshot.today <= rule.expires_on:
+        if expiry.day and snapshot.today <= expiry.day:
             tally.passed.append(rule.subject)
             continue
-        if rule.expires_on:
-            reason, message = "rule_expired", f"Rule '{rule.name}' expired on {rule.expires_on}."
+        if expiry.day:
+            reason, message = Reason.RULE_EXPIRED, f"Rule '{rule.name}' expired on {expiry.day}."
         else:
             reason, message = (
-                "unreadable",
-                f"{rule.path}:{rule.expires_line}: expires {why_unreadable(rule.expires)}.",
+                Reason.UNREADABLE,
+                f"{rule.path}:{expiry.line}: expires {why_unreadable(expiry.text)}.",
             )
         hint = hints.archive_rule(snapshot, rule)
         hint = f"# change expires in {hints.file(snapshot, rule.path)}, or else archive the rule\n{hint}"
-        tally.accuse(Finding(rule.subject, reason, message, hint, rule.path, rule.expires_line))
+        tally.accuse(Finding(rule.subject, reason, message, hint, rule.path, expiry.line))
+
+
+CHECK = Check(
+    "ttl_archival",
+    ttl_archival,
+    needs={Need.STORE, Need.RULES},
+    purpose="Expired memory entries and rules",
+    about="entry:",
+    passes="It is not due.",
+)

@@ -21,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     wants_help = "-h" in argv or "--help" in argv
     if "record" in argv and not wants_help and any(word.partition("=")[0] == "--agent" for word in argv):
-        from living_memory.hooks.recorder import record_for_agent
+        from living_memory.hooks.agent_hook import record_for_agent
 
         return record_for_agent(argv)
 
@@ -32,9 +32,7 @@ def main(argv: list[str] | None = None) -> int:
     never_blocks = command == "hook" or (command == "sync" and "--hook" in argv)
     try:
         arguments = parse(argv)
-        module = "living_memory.hooks." + arguments.module
-        __import__(module)
-        code: int = getattr(sys.modules[module], arguments.command)(arguments)
+        code: int = arguments.run(arguments)
     except SystemExit:  # --help and --version
         return 0
     except KeyboardInterrupt:

@@ -3,9 +3,9 @@
 import os
 import posixpath
 
-from living_memory.model.agents import SKILLS, subject_of
 from living_memory.model.errors import Problem
-from living_memory.sources.project import Project, relative
+from living_memory.repo.project import Project, relative
+from living_memory.rules.agents import SKILLS, subject_of
 
 
 def rule_paths(project: Project, typed: str) -> list[str]:

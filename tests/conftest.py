@@ -17,13 +17,18 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
-    """No test reaches the real git config or hook caches, or inherits a hook's variables."""
+    """No test reaches the real home folder, git config or hook caches, or inherits a hook's variables."""
     home = tmp_path_factory.mktemp("home")
     (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "PRE_COMMIT", "TOON_", "LIVING_MEMORY_D")) and "SSL" not in name:
+            if name.startswith(("GIT_", "PRE_COMMIT", "TOON_", "LIVING_MEMORY_D", "XDG_")) and "SSL" not in name:
                 patch.delenv(name)
+        # pip and npm keep the settings that tell them where packages come from.
+        for name, path in (("PIP_CONFIG_FILE", ".config/pip/pip.conf"), ("npm_config_userconfig", ".npmrc")):
+            if name not in os.environ and (Path.home() / path).exists():
+                patch.setenv(name, str(Path.home() / path))
+        patch.setenv("HOME", str(home))
         patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))

@@ -5,14 +5,30 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from living_memory.model.timeline import Window
+from living_memory.model.words import Word
 
-DATABASE = ".aioson/runtime/aios.sqlite"
-# In the order that settles a tie in time.
-LEARNING_STATES = ("promoted", "active", "archived", "restored")
-DISTILLATION_STATES = ("in_progress", "failed", "unreadable", "complete")
+Origin = Literal["database", "journal", "ledger"]
+
+
+class LearningState(Word):
+    """In the order that settles a tie in time."""
+
+    PROMOTED = "promoted"
+    ACTIVE = "active"
+    ARCHIVED = "archived"
+    RESTORED = "restored"
+
+
+class DistillationState(Word):
+    """In the order that settles a tie in time."""
+
+    IN_PROGRESS = "in_progress"
+    FAILED = "failed"
+    UNREADABLE = "unreadable"
+    COMPLETE = "complete"
 
 
 class Load(NamedTuple):
@@ -20,9 +36,8 @@ class Load(NamedTuple):
     at: datetime
     feature: str
     via: str
-    """Who saw it: `aioson`, `manual`, `claude` or `cursor`."""
-    origin: str
-    """Where it was read: `database`, `journal` or `ledger`."""
+    """A `Recorder`, kept as text because a later release may know more of them."""
+    origin: Origin
 
 
 class Recording(NamedTuple):
@@ -36,15 +51,15 @@ class Recording(NamedTuple):
 class LearningEvent(NamedTuple):
     subject: str
     at: datetime
-    state: str
+    state: LearningState
     target: str
-    origin: str
+    origin: Origin
     title: str = ""
 
 
 class Learning(NamedTuple):
     subject: str
-    state: str
+    state: LearningState
     """`promoted`, `archived`, or `active` once AIOSON has restored it."""
     target: str
     promoted_at: datetime | None
@@ -62,9 +77,9 @@ class Learning(NamedTuple):
 class Distillation(NamedTuple):
     feature: str
     at: datetime
-    state: str
+    state: DistillationState
     phase: str
-    origin: str
+    origin: Origin
     message: str = ""
 
 
@@ -116,7 +131,7 @@ class Evidence:
     @cached_property
     def learnings(self) -> dict[str, Learning]:
         groups = defaultdict(list)
-        for event in sorted(self.learning_events, key=lambda e: (e.at, LEARNING_STATES.index(e.state), e.target)):
+        for event in sorted(self.learning_events, key=lambda e: (e.at, list(LearningState).index(e.state), e.target)):
             groups[event.subject].append(event)
         return {subject: _standing(events) for subject, events in sorted(groups.items())}
 
@@ -128,7 +143,7 @@ class Evidence:
         """
 
         def weight(item: Distillation) -> tuple[object, ...]:
-            rank = DISTILLATION_STATES.index(item.state)
+            rank = list(DistillationState).index(item.state)
             return max(rank, 1), bool(item.phase), item.at, rank, item.phase, item.message
 
         return {item.feature: item for item in sorted(self.distillations, key=weight)}
@@ -136,11 +151,11 @@ class Evidence:
 
 def _standing(events: list[LearningEvent]) -> Learning:
     last = events[-1]
-    promotions = [event for event in events if event.state == "promoted"]
+    promotions = [event for event in events if event.state is LearningState.PROMOTED]
     target = promotions[-1].target if promotions else ""
     return Learning(
         last.subject,
-        "promoted" if last.state == "restored" else last.state,
+        LearningState.PROMOTED if last.state is LearningState.RESTORED else last.state,
         target,
         next((event.at for event in promotions if event.target == target), None),
         last.at,

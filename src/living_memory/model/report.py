@@ -1,48 +1,92 @@
-"""What the checks found."""
+"""A check, and what it found."""
 
 import hashlib
 import json
+from collections.abc import Callable
 from typing import NamedTuple
 
-from living_memory.model.snapshot import Snapshot
+from living_memory.model.repair import Repair
+from living_memory.model.settings import Settings
+from living_memory.model.snapshot import Need, Snapshot
+from living_memory.model.unjudged import Why
+from living_memory.model.words import Word
+
+
+class Status(Word):
+    OK = "ok"
+    WARN = "warn"
+    SKIP = "skip"
+    ERROR = "error"
+
+
+class Check(NamedTuple):
+    name: str
+    judge: Callable[[Snapshot], "Result"]
+    needs: set[Need]
+    purpose: str
+    about: str
+    """How the subjects that it speaks of begin, such as `rule:`."""
+    passes: str
+    """Why a subject is fine."""
+    opted_out: Callable[[Settings], str] = lambda settings: ""
+    """Why the project wants no word from this check."""
 
 
 class Finding(NamedTuple):
     subject: str
-    reason: str
+    reason: Word
+    """A member of the check's own enum."""
     message: str
     hint: str
     """Shell lines, already quoted. The last one is a command."""
     path: str | None = None
     line: int | None = None
+    key: tuple[str, ...] = ()
+    """What tells it from its subject's other findings for the same reason, the most lasting part first."""
+    repair: Repair = ()
     fingerprint: str = ""
 
 
 class Unjudged(NamedTuple):
-    """A subject without a verdict. For an ignored finding, `reason` is the user's own."""
+    subject: str
+    reason: Why
 
+
+class Ignored(NamedTuple):
     subject: str
     reason: str
+    """The user's own words."""
 
 
 class Result(NamedTuple):
-    name: str
-    status: str
+    check: Check
+    status: Status
     summary: str = ""
+    summary_is_sentence: bool = True
+    """Otherwise it is a few counts, which fit beside the check's name."""
     params: tuple[tuple[str, int], ...] = ()
     notes: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     passed: tuple[str, ...] = ()
     unjudged: tuple[Unjudged, ...] = ()
-    ignored: tuple[Unjudged, ...] = ()
+    ignored: tuple[Ignored, ...] = ()
     idle: bool = False
     """The project has nothing that this check looks at."""
     silent: bool = False
     """The project has opted out, so people are shown nothing."""
 
     @property
+    def name(self) -> str:
+        return self.check.name
+
+    @property
     def id(self) -> str:
         return f"living-memory:{self.name}"
+
+    @property
+    def subjects(self) -> list[str]:
+        named: tuple[Finding | Unjudged | Ignored, ...] = (*self.findings, *self.unjudged, *self.ignored)
+        return [*(item.subject for item in named), *self.passed]
 
 
 class Report(NamedTuple):
@@ -52,33 +96,13 @@ class Report(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return all(result.status != "error" for result in self.results)
+        return all(result.status is not Status.ERROR for result in self.results)
 
     @property
     def failed_count(self) -> int:
-        return sum(result.status in ("warn", "error") for result in self.results)
+        return sum(result.status in (Status.WARN, Status.ERROR) for result in self.results)
 
 
 def fingerprint(*identity: str) -> str:
     """Made of names alone, so that it outlives edits, moved lines and the passing of time."""
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
-
-
-UNJUDGED = {
-    "always_on": "loaded on every task",
-    "too_new": "newer than the window",
-    "too_few_features": "too few features have closed",
-    "recording_too_short": "recording began inside the window",
-    "recording_incomplete": "the agent does not report every load",
-    "recently_active": "in regular work until just before the window",
-    "recently_emptied": "its last files were deleted inside the window",
-    "no_evidence": "no load was ever recorded",
-    "no_history": "git history is not available",
-    "shallow_history": "this clone lacks the history",
-    "untracked_files": "aimed at files that git does not track",
-    "unreadable_evidence": "the evidence is unreadable",
-    "unreadable_rule": "the rule cannot be read",
-    "not_a_rule": "promoted to something that is not a rule file",
-    "micro": "classified MICRO",
-    "before_since": "closed before distillation.since",
-}

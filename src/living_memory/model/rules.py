@@ -1,9 +1,48 @@
-"""A rule file, with what git history says about it."""
+"""A rule as its file gives it, and what git history says about it."""
 
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from living_memory.model.agents import Agent, Mode
 from living_memory.model.timeline import Window
+
+
+class Scope(NamedTuple):
+    globs: tuple[str, ...]
+    line: int
+
+
+class Expiry(NamedTuple):
+    """The `expires` key of a rule's front matter."""
+
+    text: str
+    line: int
+    day: date | None
+    """None if the text is no date."""
+
+
+class Rule(NamedTuple):
+    subject: str
+    path: str
+    real_path: str
+    """Where its symlinks lead. Both paths are relative to the project."""
+    agent: Agent
+    mode: Mode
+    base: str
+    """The folder that it governs: '' or 'sub/'."""
+    size: int = 0
+    scope: Scope | None = None
+    expiry: Expiry | None = None
+    auto_promoted: bool = False
+    problem: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.subject.removeprefix("rule:")
+
+
+Age = Literal["old", "new", "unknown", "undated"]
+"""Whether a rule was there when the window began. `unknown` lacks the commits; `undated` has no git history at all."""
 
 
 class Touch(NamedTuple):
@@ -13,42 +52,29 @@ class Touch(NamedTuple):
     path: str
 
 
-class Rule(NamedTuple):
-    subject: str
-    path: str
-    real_path: str
-    """Where its symlinks lead. Both paths are relative to the project."""
-    agent: str
-    mode: str
-    base: str = ""
-    globs: tuple[str, ...] = ()
-    line: int = 1
-    size: int = 0
-    expires: str = ""
-    expires_line: int = 1
-    expires_on: date | None = None
-    auto_promoted: bool = False
-    problem: str = ""
+class Activity(NamedTuple):
+    """The changes to the files that a rule is scoped to."""
 
-    age: str = "old"
-    """`old`, `new` (not there when the window's oldest feature closed) or `unknown`."""
-    added: datetime | None = None
-    reach: str = "unknown"
-    """Its globs match a tracked file (`live`), none (`dead`), or aim where git does not look (`untracked`)."""
-    mend: str = ""
+    complete: bool
+    """Every commit of the window was read, so a lack of changes means something."""
+    last: Touch | None = None
+    commits_before: int = 0
+    """If its files last changed in the `min_days` before the window, their commits in twice that time."""
+    times: tuple[datetime, ...] = ()
+    """Every time that a matching file changed. Read only for the HTML page."""
+
+    def inside(self, window: Window) -> bool:
+        return bool(self.last and window.covers(self.last.at))
+
+
+class Reach(NamedTuple):
+    """What a rule's globs match."""
+
+    state: Literal["live", "dead", "untracked", "unknown"]
+    """A tracked file, none, or a place where git does not look."""
+    activity: Activity = Activity(complete=False)
+    nearest: str = ""
     """For dead globs, a glob that would match."""
     has_neighbours: bool = False
     """For dead globs: files of the same type are still there, under names that they do not match."""
-    touched: Touch | None = None
-    touches_known: bool = False
-    commits_before: int = 0
-    """If its files last changed in the `min_days` before the window, their commits in twice that time."""
-    activity: tuple[datetime, ...] = ()
-    """Every time that a matching file changed. Read only for the HTML page."""
-
-    @property
-    def name(self) -> str:
-        return self.subject.removeprefix("rule:")
-
-    def touched_in(self, window: Window) -> bool:
-        return bool(self.touched and window.covers(self.touched.at))
+    problem: str = ""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Ignore(NamedTuple):
@@ -17,7 +17,7 @@ class Settings:
     close_pattern: str | None = None
     min_features: int = 5
     min_days: int = 90
-    without_evidence: str = "skip"
+    without_evidence: Literal["skip", "warn"] = "skip"
     min_closed: int = 5
     since: date | None = None
     max_age_days: int = 30
@@ -28,7 +28,7 @@ class Settings:
     rules: tuple[str, ...] = ()
     ignore: tuple[Ignore, ...] = ()
     opted_out: str = ""
-    """Why AIOSON's own settings turn the first three checks off."""
+    """Why AIOSON's own settings turn its learning loop off."""
     problems: tuple[str, ...] = ()
     archival_is_certain: bool = True
     """False when an unreadable setting might have kept an entry, so nothing may be moved."""

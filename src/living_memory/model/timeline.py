@@ -4,11 +4,10 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from living_memory.model.settings import Settings
 
-FEATURE_TABLE = ".aioson/context/features.md"
 CHART_COLUMNS = 20
 
 
@@ -16,7 +15,7 @@ class Feature(NamedTuple):
     slug: str
     at: datetime
     commit: str | None
-    source: str
+    source: Literal["table", "marker", "inferred"]
     line: int | None = None
     micro: bool = False
     hidden: bool = False
@@ -30,8 +29,8 @@ class Feature(NamedTuple):
 class Gap(NamedTuple):
     """Why git history is not all there."""
 
-    kind: str
-    """`absent` (no repository or no commits), `unreadable`, `shallow` or `partial`."""
+    kind: Literal["absent", "unreadable", "shallow", "partial"]
+    """`absent` is no repository or no commits."""
     advice: str
     horizon: datetime | None = None
     """Closes up to this time may be missing or misdated."""

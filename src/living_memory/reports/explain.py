@@ -4,22 +4,14 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from living_memory.model.agents import SCOPED
 from living_memory.model.dates import stamp
+from living_memory.model.entries import leaves_on
 from living_memory.model.evidence import Learning
-from living_memory.model.memory import leaves_on
-from living_memory.model.report import UNJUDGED, Report, Result
+from living_memory.model.report import Report, Result, Status
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import count, printable
 from living_memory.reports.common import dump
-
-_PASSES = {
-    "rule_staleness": "It was loaded, or a file that it matches changed, inside the window.",
-    "learning_orphans": "The rule was loaded after the promotion.",
-    "distillation_lag": "A successful distillation is on record.",
-    "ttl_archival": "It is not due.",
-}
 
 
 class Fact(NamedTuple):
@@ -31,7 +23,7 @@ class Fact(NamedTuple):
 
 def render_explanation(report: Report, subject: str, as_json: bool) -> str:
     facts = list(_facts(report.snapshot, subject))
-    verdicts = [verdict for result in report.results if (verdict := _verdict(result, subject))]
+    verdicts = [verdict for result in report.results for verdict in _verdicts(result, subject)]
     if as_json:
         return dump({"subject": subject, **{fact.key: fact.value for fact in facts}, "verdicts": verdicts})
     lines = [subject, *(f"  {fact.label + ':':22}{fact.text}" for fact in facts)]
@@ -42,25 +34,30 @@ def render_explanation(report: Report, subject: str, as_json: bool) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
-def _verdict(result: Result, subject: str) -> dict[str, str] | None:
+def _verdicts(result: Result, subject: str) -> list[dict[str, str]]:
     def said(verdict: str, reason: str, why: str, hint: str = "") -> dict[str, str]:
         return {"check": result.id, "verdict": verdict, "reason": reason, "why": why, "hint": hint}
 
-    for finding in result.findings:
-        if finding.subject == subject:
-            return said("warn", finding.reason, " ".join((finding.message, *result.notes)), finding.hint)
-    for item in result.unjudged:
-        if item.subject == subject:
-            return said("unjudged", item.reason, " ".join((f"Not judged: {UNJUDGED[item.reason]}.", *result.notes)))
-    for item in result.ignored:
-        if item.subject == subject:
-            return said("ignored", "", f"Ignored in the settings: {item.reason or 'no reason given'}.")
-    if subject in result.passed:
-        return said("ok", "", _PASSES[result.name])
-    kinds = {"rule_staleness": "rule:", "learning_orphans": "learning:", "distillation_lag": "feature:"}
-    if result.status in ("skip", "error") and subject.startswith(kinds.get(result.name, "entry:")):
-        return said(result.status, "", result.summary)
-    return None
+    verdicts = [
+        said(Status.WARN, finding.reason, " ".join((finding.message, *result.notes)), finding.hint)
+        for finding in result.findings
+        if finding.subject == subject
+    ]
+    verdicts += [
+        said("unjudged", item.reason, " ".join((f"Not judged: {item.reason.text}.", *result.notes)))
+        for item in result.unjudged
+        if item.subject == subject
+    ]
+    verdicts += [
+        said("ignored", "", f"Ignored in the settings: {item.reason or 'no reason given'}.")
+        for item in result.ignored
+        if item.subject == subject
+    ]
+    if not verdicts and subject in result.passed:
+        return [said(Status.OK, "", result.check.passes)]
+    if not verdicts and result.status in (Status.SKIP, Status.ERROR) and subject.startswith(result.check.about):
+        return [said(result.status, "", result.summary)]
+    return verdicts
 
 
 def _facts(snapshot: Snapshot, subject: str) -> Iterator[Fact]:
@@ -89,7 +86,7 @@ def _facts(snapshot: Snapshot, subject: str) -> Iterator[Fact]:
 def _rule(snapshot: Snapshot, rule: Rule) -> Iterator[Fact]:
     yield Fact("path", snapshot.prefix + rule.path, "File", rule.path)
     yield Fact("agent", rule.agent, "Agent", rule.agent)
-    scope = f" to {', '.join(rule.globs)}" if rule.globs else ""
+    scope = f" to {', '.join(rule.scope.globs)}" if rule.scope else ""
     yield Fact("mode", rule.mode, "Loading", rule.mode.replace("_", " ") + scope)
     window = snapshot.window_for(rule)
     opens = window.opens and stamp(window.opens)
@@ -98,13 +95,14 @@ def _rule(snapshot: Snapshot, rule: Rule) -> Iterator[Fact]:
     text += f"from {window.opens.date() if window.opens else 'the start of history'}"
     yield Fact("window", {"size": window.size, "opens": opens, "features": slugs}, "Window", text)
     yield _last_load(snapshot, rule)
-    if rule.mode == SCOPED:
-        touch = rule.touched
+    if rule.scope:
+        touch = snapshot.reach_of(rule).activity.last
         text = f"{touch.at.date()}, {(touch.commit or 'staged')[:10]}, {touch.path}" if touch else "none found"
         value = touch and {"at": stamp(touch.at), "commit": touch.commit, "path": touch.path}
         yield Fact("lastMatchingCommit", value, "Last matching commit", text)
-    age = f"{rule.added.date()}, {count((snapshot.now - rule.added).days, 'day')} ago" if rule.added else ""
-    yield Fact("added", rule.added and stamp(rule.added), "Added", age or "not in this clone's history")
+    added = snapshot.added.get(rule.subject)
+    age = f"{added.date()}, {count((snapshot.now - added).days, 'day')} ago" if added else ""
+    yield Fact("added", added and stamp(added), "Added", age or "not in this clone's history")
 
 
 def _last_load(snapshot: Snapshot, rule: Rule) -> Fact:

@@ -1,6 +1,6 @@
 """GitHub Actions workflow commands, which become annotations."""
 
-from living_memory.model.report import Report
+from living_memory.model.report import Report, Status
 from living_memory.model.text import printable
 from living_memory.reports.common import full_text, status_text
 from living_memory.reports.options import Options
@@ -12,9 +12,9 @@ def render(report: Report, options: Options) -> str:
         for finding in result.findings:
             place = {"file": finding.path, "line": str(finding.line or 1)} if finding.path else {}
             lines.append(command("warning", full_text(finding, result), **place, title=result.id))
-        if result.status == "error":
+        if result.status is Status.ERROR:
             lines.append(command("error", status_text(result), title=result.id))
-        elif not (result.findings or result.idle or result.silent) and (result.status == "skip" or result.notes):
+        elif not (result.findings or result.idle or result.silent) and (result.status is Status.SKIP or result.notes):
             lines.append(command("notice", status_text(result), title=result.id))
         summary = f" ({printable(result.summary)})" if result.summary else ""
         lines.append(f"[{result.status.upper()}] {result.id}{summary}")

@@ -1,6 +1,6 @@
 """GitLab's Code Quality report."""
 
-from living_memory.model.report import Report, fingerprint
+from living_memory.model.report import Report, Status, fingerprint
 from living_memory.model.text import printable
 from living_memory.reports.common import dump, located, status_text
 from living_memory.reports.options import Options
@@ -23,7 +23,7 @@ def render(report: Report, options: Options) -> str:
             1,
         )
         for r in report.results
-        if r.status == "error"
+        if r.status is Status.ERROR
     ]
     return dump(issues)
 

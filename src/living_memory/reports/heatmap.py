@@ -1,14 +1,16 @@
 """Rules against closed features, as the cells of the HTML page's heat map."""
 
 from bisect import bisect_left
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from living_memory.model.agents import ALWAYS, COMPLETE_RECORDING, SCOPED
+from living_memory.model.agents import COMPLETE_RECORDING, Mode
 from living_memory.model.evidence import Load
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import count
 from living_memory.model.timeline import CHART_COLUMNS, Feature
+
+State = Literal["loaded", "changed", "unused", "unknown"]
 
 
 class Column(NamedTuple):
@@ -19,8 +21,7 @@ class Column(NamedTuple):
 
 
 class Cell(NamedTuple):
-    state: str
-    """`loaded`, `changed`, `unused` or `unknown`."""
+    state: State
     in_window: bool
 
 
@@ -31,7 +32,7 @@ class HeatMap(NamedTuple):
 
 def heat_map(snapshot: Snapshot) -> HeatMap:
     timeline = snapshot.timeline
-    rules = [rule for rule in snapshot.rules if rule.mode != ALWAYS]
+    rules = [rule for rule in snapshot.rules if rule.mode is not Mode.ALWAYS]
     windows = {rule.agent: snapshot.window_for(rule) for rule in rules}
     first = min((timeline.charted(window)[0] for window in windows.values()), default=0)
     # A busy repository closes hundreds of features in one window, so neighbours share a column.
@@ -57,14 +58,15 @@ def heat_map(snapshot: Snapshot) -> HeatMap:
     }
     rows = []
     for rule in rules:
-        window = windows[rule.agent]
+        window, reach = windows[rule.agent], snapshot.reach_of(rule)
         loaded = {column_of_load(load) for load in loads[rule.subject]}
-        changed = {column_of(timeline.period_of(at)) for at in rule.activity}
-        by_git = rule.mode == SCOPED and (rule.reach == "dead" or (rule.touches_known and window.certain))
+        changed = {column_of(timeline.period_of(at)) for at in reach.activity.times}
+        by_git = reach.state == "dead" or (reach.activity.complete and window.certain)
         cells = []
         for index, column in enumerate(columns):
             known = by_git or (rule.agent, index) in watched
-            state = "loaded" if index in loaded else "changed" if index in changed else "unused" if known else "unknown"
+            idle: State = "unused" if known else "unknown"
+            state: State = "loaded" if index in loaded else "changed" if index in changed else idle
             last = column.last
             inside = not last or last.key in window.tags or not window.opens or last.at > window.opens
             cells.append(Cell(state, inside))

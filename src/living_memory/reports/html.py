@@ -9,17 +9,16 @@ import jinja2
 from markupsafe import Markup
 
 from living_memory import __version__
-from living_memory.model import checknames
-from living_memory.model.agents import ALWAYS
-from living_memory.model.memory import leaves_on
-from living_memory.model.report import Report
+from living_memory.model.agents import Mode
+from living_memory.model.entries import Due, leaves_on
+from living_memory.model.report import Report, Status
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import printable
 from living_memory.reports.heatmap import heat_map
 from living_memory.reports.options import Options
 
 _BYTES_A_TOKEN = 4
-_Verdict = tuple[str, str]
+_Verdict = tuple[Status, str]
 
 
 def render(report: Report, options: Options) -> str:
@@ -32,33 +31,32 @@ def render(report: Report, options: Options) -> str:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value,
     )
     shown = [result for result in report.results if not result.silent]
-    rules, features = (_verdicts(report, name) for name in (checknames.STALENESS, checknames.LAG))
+    rules, features = _verdicts(report, "rule_staleness", "in use"), _verdicts(report, "distillation_lag", "distilled")
     heat = heat_map(snapshot)
-    order = {"warn": 0, "ok": 1, "skip": 2}
-    stale = [rule for rule in snapshot.rules if rules.get(rule.subject, ("", ""))[0] == "warn"]
+    order = {Status.WARN: 0, Status.OK: 1, Status.SKIP: 2}
+    stale = [rule for rule in snapshot.rules if rule.subject in rules and rules[rule.subject][0] is Status.WARN]
     return environment.from_string(template).render(
         version=__version__,
         snapshot=snapshot,
         results=shown,
         ran={result.name for result in shown},
         notes=report.notes,
-        purpose=checknames.PURPOSE,
         columns=heat.columns,
         rows=sorted(
             ((rule, cells, rules[rule.subject]) for rule, cells in heat.rows if rule.subject in rules),
             key=lambda row: order[row[2][0]],
         ),
         features=[
-            (feature, features.get(f"feature:{feature.slug}", ("skip", "not judged")))
+            (feature, features.get(f"feature:{feature.slug}", (Status.SKIP, "not judged")))
             for feature in reversed(snapshot.timeline.declared)
         ],
         expiring=_expiring(snapshot),
         tokens=[
             (title, sorted(((rule.name, -(-rule.size // _BYTES_A_TOKEN)) for rule in group), key=lambda t: -t[1]))
-            for title, group in (("always-on", [r for r in snapshot.rules if r.mode == ALWAYS]), ("stale", stale))
+            for title, group in (("always-on", [r for r in snapshot.rules if r.mode is Mode.ALWAYS]), ("stale", stale))
         ],
         style=Markup(style),
         script=Markup(script),
@@ -66,15 +64,14 @@ def render(report: Report, options: Options) -> str:
     )
 
 
-def _verdicts(report: Report, check: str) -> dict[str, _Verdict]:
+def _verdicts(report: Report, check: str, fine: str) -> dict[str, _Verdict]:
     verdicts: dict[str, _Verdict] = {}
     for result in report.results:
         if result.name == check:
-            fine = "in use" if check == checknames.STALENESS else "distilled"
-            verdicts |= dict.fromkeys(result.passed, ("ok", fine))
-            verdicts |= {item.subject: ("skip", item.reason.replace("_", " ")) for item in result.unjudged}
-            verdicts |= {item.subject: ("skip", "ignored") for item in result.ignored}
-            verdicts |= {item.subject: ("warn", item.reason.replace("_", " ")) for item in result.findings}
+            verdicts |= dict.fromkeys(result.passed, (Status.OK, fine))
+            verdicts |= {item.subject: (Status.SKIP, item.reason.replace("_", " ")) for item in result.unjudged}
+            verdicts |= {item.subject: (Status.SKIP, "ignored") for item in result.ignored}
+            verdicts |= {item.subject: (Status.WARN, item.reason.replace("_", " ")) for item in result.findings}
     return verdicts
 
 
@@ -88,7 +85,7 @@ def _expiring(snapshot: Snapshot) -> list[tuple[str, date, int, str]]:
             entry.id if memory.encrypted else entry.key,
             date.fromordinal(day),
             day - today,
-            "age" if why == "too_old" else "TTL",
+            "age" if why is Due.TOO_OLD else "TTL",
         )
         for (day, why), entry in coming[:12]
     ]

@@ -1,6 +1,6 @@
 """For programs. Fields are only ever added within one `schemaVersion`."""
 
-from living_memory.model.report import Report, Result
+from living_memory.model.report import Finding, Report, Result
 from living_memory.reports.common import dump
 from living_memory.reports.options import Options
 
@@ -25,7 +25,12 @@ def _check(result: Result) -> dict[str, object]:
         "summary": result.summary,
         "params": dict(result.params),
         "notes": result.notes,
-        "findings": [finding._asdict() for finding in result.findings],
+        "findings": [_finding(finding) for finding in result.findings],
         "unjudged": [item._asdict() for item in result.unjudged],
         "ignored": [item._asdict() for item in result.ignored],
     }
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    fields = ("subject", "reason", "message", "hint", "path", "line", "fingerprint")
+    return {field: getattr(finding, field) for field in fields}

@@ -4,7 +4,7 @@ from collections import Counter
 
 from junit_xml import TestCase, TestSuite, to_xml_report_string
 
-from living_memory.model.report import UNJUDGED, Report, Result
+from living_memory.model.report import Report, Result, Status
 from living_memory.model.text import printable
 from living_memory.reports.common import full_text, status_text
 from living_memory.reports.options import Options
@@ -38,15 +38,15 @@ def _cases(report: Report, result: Result, options: Options) -> list[TestCase]:
     for subject in result.passed:
         case(subject)
     for item in result.unjudged:
-        case(item.subject).add_skipped_info(item.reason, f"Not judged: {UNJUDGED[item.reason]}.")
-    for item in result.ignored:
-        case(item.subject).add_skipped_info("ignored", printable(f"Ignored: {item.reason or 'no reason given'}"))
+        case(item.subject).add_skipped_info(item.reason, f"Not judged: {item.reason.text}.")
+    for subject, reason in result.ignored:
+        case(subject).add_skipped_info("ignored", printable(f"Ignored: {reason or 'no reason given'}"))
 
     # The check itself gets a case when it has something to say that no subject carries.
     text = "\n".join([status_text(result), *map(printable, report.notes)]).strip()
-    if result.status == "error" and options.junit_warnings != "skipped":
+    if result.status is Status.ERROR and options.junit_warnings != "skipped":
         case(result.name).add_error_info(printable(result.summary), text)
-    elif result.status in ("skip", "error") or (result.notes and not result.findings):
+    elif result.status in (Status.SKIP, Status.ERROR) or (result.notes and not result.findings):
         case(result.name).add_skipped_info(printable(result.summary or result.notes[0]), text)
     elif not cases:
         case(result.name)

@@ -1,10 +1,10 @@
 """What the command line may change about a rendering."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Options(NamedTuple):
     colour: bool = False
     brief: bool = False
     """For hooks: ten findings a check, and idle checks folded into one line."""
-    junit_warnings: str = "failure"
+    junit_warnings: Literal["failure", "skipped"] = "failure"

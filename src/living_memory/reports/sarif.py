@@ -3,18 +3,13 @@
 from urllib.parse import quote
 
 from living_memory import __version__
-from living_memory.model.checknames import PURPOSE
-from living_memory.model.report import Report
+from living_memory.model.report import Report, Status
 from living_memory.reports.common import dump, full_text, located, status_text
 from living_memory.reports.options import Options
 
 
 def render(report: Report, options: Options) -> str:
-    rules = [
-        {"id": r.id, "name": r.name, "shortDescription": {"text": PURPOSE[r.name]}}
-        for r in report.results
-        if r.name in PURPOSE
-    ]
+    rules = [{"id": r.id, "name": r.name, "shortDescription": {"text": r.check.purpose}} for r in report.results]
     results = [
         {
             "ruleId": result.id,
@@ -33,9 +28,9 @@ def render(report: Report, options: Options) -> str:
         for result, finding, path, line in located(report)
     ]
     notifications = [
-        {"level": "error" if r.status == "error" else "note", "message": _message(f"{r.id}: {status_text(r)}")}
+        {"level": "error" if r.status is Status.ERROR else "note", "message": _message(f"{r.id}: {status_text(r)}")}
         for r in report.results
-        if r.status in ("error", "skip") or r.notes
+        if r.status in (Status.ERROR, Status.SKIP) or r.notes
     ]
     run = {
         "tool": {"driver": {"name": "living-memory", "version": __version__, "rules": rules}},

@@ -27,7 +27,7 @@ def _tag(status: str, options: Options) -> str:
 
 def _block(result: Result, options: Options) -> list[str]:
     head, body = f"{_tag(result.status, options)} {result.id}", list(result.notes)
-    if result.summary.endswith(".") or result.status == "error":
+    if result.summary_is_sentence:
         body.insert(0, result.summary)
     elif result.summary:
         head += f" ({printable(result.summary)})"

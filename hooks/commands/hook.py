@@ -1,0 +1,52 @@
+import os
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+
+from living_memory import checks
+from living_memory.hooks.arguments import add_dry_run, add_timeout
+from living_memory.hooks.common_options import open_project
+from living_memory.hooks.reporting import add_report_options, deliver, run_checks, wants_page
+from living_memory.hooks.terminal import say
+from living_memory.hooks.timeout import time_limit
+from living_memory.model.report import Report
+from living_memory.model.snapshot import Need
+from living_memory.model.text import shell
+
+ABOUT = "The pre-commit entry: the checks, and the archival pass where it is safe. Always exits 0."
+EXAMPLES = ("hook", "hook --only ttl_archival --dry-run")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_report_options(parser)
+    add_timeout(parser)
+    add_dry_run(parser)
+
+
+def run(arguments: Namespace) -> int:
+    with time_limit(arguments.timeout):
+        collector = open_project(arguments)
+        chosen = checks.chosen(arguments.only)
+        if collector.store and not arguments.dry_run and Need.STORE in checks.needs(chosen, collector.settings):
+            from living_memory.stores.in_hook import archive_where_safe
+
+            collector.memory = archive_where_safe(collector.store, collector.git, collector.settings, collector.today)
+        report = run_checks(collector, chosen, detail=wants_page(arguments))
+        deliver(collector, report, arguments)
+        if arguments.format == "text":
+            _say_how_to_get_the_command(report)
+    return 0
+
+
+def _say_how_to_get_the_command(report: Report) -> None:
+    """pre-commit and prek install us in a private environment, which they put first on PATH."""
+    if "PRE_COMMIT" not in os.environ:
+        return
+    if not any("\nliving-memory " in f"\n{f.hint}" for result in report.results for f in result.findings):
+        return
+    if not any(name.startswith((".install_state", ".prek-hook")) for name in os.listdir(sys.prefix)):
+        return
+    ours = shutil.which("living-memory") or ""
+    rest = [folder for folder in os.get_exec_path() if folder != os.path.dirname(ours)]
+    if ours and not shutil.which("living-memory", path=os.pathsep.join(rest)):
+        say(f"living-memory is not on your PATH. To get it in this shell: alias living-memory={shell(shell(ours))}")

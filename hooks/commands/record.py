@@ -1,0 +1,84 @@
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from living_memory.evidence import journal
+from living_memory.evidence.recorders import RECORDERS
+from living_memory.hooks.arguments import add_dry_run
+from living_memory.hooks.subjects import rule_paths, unknown
+from living_memory.model.agents import Recorder
+from living_memory.model.errors import UsageError
+from living_memory.repo.project import Project, find_project
+from living_memory.rules.names import is_rule
+
+ABOUT = "Write a load, a promotion or a distillation to the local journal."
+EXAMPLES = (
+    "record load rule:api --feature search",
+    "record promotion learning:retry-once --to rule:payments",
+    "record distillation search",
+    "record --agent claude < hook-payload.json",
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("kind", choices=("load", "promotion", "distillation"), help="what happened")
+    about = "the rules loaded, the learning promoted or the feature distilled"
+    add("subjects", nargs="+", metavar="SUBJECT", help=about)
+    add("--feature", default="", help="the feature that a load was for")
+    add("--to", metavar="RULE", help="the rule that a learning became")
+    add("--agent", choices=RECORDERS, help="instead, read that agent's hook JSON from stdin")
+    add_dry_run(parser)
+
+
+def run(arguments: Namespace) -> int:
+    kind, subjects = arguments.kind, [subject.strip() for subject in arguments.subjects]
+    if (kind == "promotion") != bool(arguments.to) or (arguments.feature and kind != "load") or not all(subjects):
+        raise UsageError("--to goes with a promotion, --feature with a load, and subjects cannot be empty.")
+    project = find_project(arguments.project)
+    at = journal.now()
+    if arguments.now:
+        from living_memory.model.dates import stamp
+
+        at = stamp(arguments.now)
+
+    if kind == "load":
+        feature = arguments.feature.strip().removeprefix("feature:")
+        lines = [
+            journal.load(project, _rule(project, name, arguments), Recorder.MANUAL, feature, at) for name in subjects
+        ]
+    elif kind == "promotion":
+        from living_memory.model.evidence import LearningState
+        from living_memory.rules.names import rule_named
+
+        target = rule_named(project, _existing(project, arguments.to, arguments) or arguments.to)
+        names = (f"learning:{name.removeprefix('learning:')}" for name in subjects)
+        lines = [journal.learning(project, name, LearningState.PROMOTED, target, at) for name in names]
+    else:
+        lines = [journal.distillation(project, name.removeprefix("feature:"), at) for name in subjects]
+
+    journal.folder_of(project)
+    if not arguments.dry_run:
+        journal.append(project, lines)
+    if arguments.dry_run or sys.stdout.isatty():
+        from living_memory.hooks.terminal import say
+
+        say(
+            *(f"{'Would record' if arguments.dry_run else 'Recorded'} a {kind} of {name} at {at}." for name in subjects)
+        )
+    return 0
+
+
+def _existing(project: Project, typed: str, arguments: Namespace) -> str | None:
+    return next((path for path in rule_paths(project, typed) if is_rule(project, path, arguments.config)), None)
+
+
+def _rule(project: Project, typed: str, arguments: Namespace) -> str:
+    if path := _existing(project, typed, arguments):
+        return path
+    from living_memory.hooks.common_options import open_project
+
+    problem = unknown(typed, [rule.subject for rule in open_project(arguments).rules])
+    if os.path.isfile(project.path(typed.removeprefix("rule:"))):
+        problem.args = (f"{problem} To make that file a rule, list it under `rules:` in .living-memory.yaml.",)
+    raise problem

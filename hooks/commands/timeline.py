@@ -1,0 +1,23 @@
+from argparse import ArgumentParser, Namespace
+
+from living_memory.hooks.arguments import add_text_or_json
+from living_memory.hooks.common_options import mention_bad_settings, open_project
+from living_memory.hooks.progress import progress
+from living_memory.hooks.terminal import emit
+from living_memory.reports.timeline import render_timeline
+
+ABOUT = "List closed features, oldest first, and the window."
+EXAMPLES = ("timeline --format json",)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_text_or_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    collector = open_project(arguments)
+    mention_bad_settings(collector)
+    with progress("reading history"):
+        found = collector.whole_timeline()
+    emit(render_timeline(found, found.window(collector.settings), arguments.format == "json"))
+    return 0

@@ -1,0 +1,32 @@
+"""Progress for a person who waits."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[None]:
+    """Shown after a second, and wiped. pre-commit holds output back, so there it would only be litter."""
+    if not sys.stderr.isatty() or "PRE_COMMIT" in os.environ:
+        yield
+        return
+    finished = threading.Event()
+
+    def tick() -> None:
+        seconds = 0
+        while not finished.wait(1):
+            seconds += 1
+            print(f"\rliving-memory: {doing} ({seconds} s)", end="", file=sys.stderr, flush=True)
+        if seconds:
+            print("\r" + " " * (len(doing) + 30) + "\r", end="", file=sys.stderr, flush=True)
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    ticker.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        ticker.join()

@@ -1,0 +1,87 @@
+"""Runs the chosen checks and delivers their report, for every command that has one."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from importlib import import_module
+
+from living_memory import checks
+from living_memory.collect import Collector
+from living_memory.hooks.progress import progress
+from living_memory.hooks.terminal import complain, emit, wants_colour
+from living_memory.model.errors import Problem, describe
+from living_memory.model.report import Check, Report
+from living_memory.repo.project import relative
+from living_memory.reports import FORMATS
+from living_memory.reports.options import Options
+
+
+def add_only(parser: ArgumentParser) -> None:
+    about = f"{', '.join(checks.NAMES)}; repeatable"
+    parser.add_argument("--only", action="append", type=_check, metavar="CHECK", help=about)
+
+
+def add_report_options(parser: ArgumentParser) -> None:
+    add_only(parser)
+    add = parser.add_argument
+    add("--format", choices=FORMATS, default="text", metavar="FORMAT", help=f"for stdout: {', '.join(FORMATS)}")
+    about = "also write a file; repeatable"
+    add("--report", action="append", default=[], type=_report, metavar="FORMAT=FILE", help=about)
+    add("--junit-warnings", choices=("failure", "skipped"), default="failure", help="how JUnit shows a finding")
+
+
+def _check(text: str) -> str:
+    name = text.lower().removeprefix("living-memory:").replace("-", "_")
+    if name not in checks.NAMES:
+        raise ArgumentTypeError(f"'{text}' is not one of {', '.join(checks.NAMES)}")
+    return name
+
+
+def _report(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if name not in FORMATS or not path:
+        raise ArgumentTypeError(f"'{text}' is not FORMAT=FILE with one of {', '.join(FORMATS)}")
+    return name, os.path.expanduser(path)
+
+
+def wants_page(arguments: Namespace) -> bool:
+    return "html" in (arguments.format, *(name for name, _ in arguments.report))
+
+
+def run_checks(collector: Collector, chosen: list[Check], *, detail: bool = False) -> Report:
+    with progress("reading history and evidence"):
+        return checks.run(collector.snapshot(checks.needs(chosen, collector.settings), detail=detail), chosen)
+
+
+def _render(report: Report, name: str, options: Options) -> str:
+    text: str = import_module(f"living_memory.reports.{name}").render(report, options)
+    return text
+
+
+def deliver(collector: Collector, report: Report, arguments: Namespace) -> list[tuple[str, str]]:
+    """Gives the reports that were written. Files go first, so that a closed pipe cannot cost one."""
+    in_hook = arguments.command == "hook"
+    options = Options(junit_warnings=arguments.junit_warnings)
+    written = []
+    for name, path in () if in_hook and arguments.dry_run else arguments.report:
+        try:
+            _guard(collector, path, in_hook)
+            text = _render(report, name, options)
+            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+            with open(path, "w", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+            written.append((name, path))
+        except (OSError, Problem) as error:
+            complain(f"The {name} report was not written. {describe(error)}")
+    emit(_render(report, arguments.format, options._replace(colour=wants_colour(), brief=in_hook)))
+    return written
+
+
+def _guard(collector: Collector, path: str, in_hook: bool) -> None:
+    """The user chooses the path, but the repository chooses what lies there."""
+    project = collector.project
+    top = os.path.join(project.top or project.root, "")
+    typed, real = os.path.abspath(path), os.path.realpath(path)
+    if typed.startswith(top) and typed != real and (not real.startswith(top) or f"{os.sep}.git{os.sep}" in real):
+        raise Problem(f"{path} is a symlink that leads out of the working tree. Remove it or choose another file.")
+    if in_hook and real.startswith(top) and collector.git.tracks(relative(real, top)):
+        raise Problem(f"git tracks {path}, and a hook that edits it fails the commit. Choose an ignored file.")

@@ -1,0 +1,37 @@
+"""The time after which a hook gives up."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from living_memory.hooks.terminal import complain
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Ends the process with 0. That is safe at any point, because every write survives a kill."""
+
+    def give_up(*_: object) -> None:
+        complain(
+            f"gave up after {seconds:g} s so that the commit can go on. Run `living-memory check` once "
+            "to fill the caches, or raise the hook's --timeout."
+        )
+        os._exit(0)
+
+    # A thread ends a wait on git or SQLite. Only a signal ends a regular expression, which holds the GIL.
+    timer = threading.Timer(seconds + 0.1, give_up)
+    timer.daemon = True
+    timer.start()
+    if sys.platform != "win32":
+        previous = signal.signal(signal.SIGALRM, give_up)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        timer.cancel()
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, previous)

@@ -1,0 +1,63 @@
+"""The record that `archive SUBJECT` keeps of each subject. docs/commands.md describes the format."""
+
+import json
+import os
+import re
+import zlib
+from datetime import date
+from typing import NamedTuple
+
+from living_memory.model.errors import Problem
+from living_memory.repo.files import MIB, read_text
+from living_memory.repo.project import Project
+
+ARCHIVE = ".living-memory/archive"
+VERSION = 1
+
+
+class Record(NamedTuple):
+    name: str
+    """The record's own file; '' for a rule that AIOSON archived."""
+    subject: str
+    date: str
+    reason: str
+    files: tuple[tuple[str, str], ...] = ()
+    """Where each file was and where it went. The rule file itself is last."""
+    position: int = 0
+    """How many rows stood above an entry."""
+
+    def serialize(self) -> bytes:
+        fields = {key: value for key, value in self._asdict().items() if key != "name"}
+        return json.dumps({"version": VERSION, **fields}, indent=2).encode() + b"\n"
+
+
+def read_records(project: Project, folder: str = ARCHIVE) -> tuple[list[Record], list[str]]:
+    """The readable records, oldest first, and a message for each of the others."""
+    records, notes = [], []
+    names = os.listdir(project.path(folder)) if os.path.isdir(project.path(folder)) else []
+    for name in sorted(f"{folder}/{name}" for name in names if name.endswith(".json")):
+        try:
+            records.append(_parse(read_text(project.path(name), name, 16 * MIB) or "", name))
+        except Problem as problem:
+            notes.append(str(problem))
+    return records, notes
+
+
+def _parse(text: str, name: str) -> Record:
+    try:
+        found = json.loads(text)
+        if found["version"] > VERSION:
+            raise Problem(f"{name} has the newer format version {found['version']}. Upgrade living-memory.")
+        files = tuple((str(source), str(target)) for source, target in found["files"])
+        return Record(
+            name, str(found["subject"]), str(found["date"]), str(found["reason"]), files, int(found["position"])
+        )
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        raise Problem(f"{name} is damaged. Restore it from git history.") from error
+
+
+def record_stem(subject: str, day: date) -> str:
+    """A file name that is safe on every system and that no agent takes for a rule."""
+    name = re.split("[:/]", subject.removesuffix("/SKILL.md"))[-1]
+    checksum = zlib.crc32(subject.encode("utf-8", "surrogateescape"))
+    return f"{day}-{re.sub('[^a-z0-9]+', '-', name.lower())[:40].strip('-')}-{checksum:08x}"

@@ -1,1 +1,0 @@
-"""Everything that changes what users store: plan first, then apply."""

@@ -1,0 +1,1 @@
+"""Loads, promotions and distillations: recording, reading and publishing them."""

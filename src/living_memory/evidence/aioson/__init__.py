@@ -1,0 +1,1 @@
+"""AIOSON's database, which is only ever read."""

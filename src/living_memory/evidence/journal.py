@@ -1,0 +1,117 @@
+"""Appends to the journal. Many recorders run at once and none may wait, so there is no lock.
+
+A writer appends one buffer to the live file, then checks that the file is still live. A folder first
+renames the live file and only then reads it. So a line is either seen by the folder or written again,
+and repeats are harmless.
+"""
+
+import json
+import os
+import time
+
+from living_memory.evidence import journal_files
+from living_memory.evidence.journal_files import LIVE, VERSION, Kind, Line
+from living_memory.model.agents import Recorder
+from living_memory.model.errors import Problem
+from living_memory.repo.project import Project
+
+FOLD_AT = 64 * 1024
+DAYS_KEPT = 60
+TAGS_KEPT = 200
+
+
+def now() -> str:
+    seconds, milliseconds = divmod(time.time_ns() // 10**6, 1000)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
+
+
+def load(project: Project, path: str, via: Recorder, feature: str, at: str) -> Line:
+    return {"kind": Kind.LOAD, "at": at, "path": project.prefix + path, "via": via, "feature": feature}
+
+
+def learning(project: Project, subject: str, state: str, target: str, at: str) -> Line:
+    return {
+        "kind": Kind.LEARNING,
+        "at": at,
+        "project": project.prefix,
+        "subject": subject,
+        "state": state,
+        "target": target,
+    }
+
+
+def distillation(project: Project, feature: str, at: str) -> Line:
+    return {"kind": Kind.DISTILLATION, "at": at, "project": project.prefix, "feature": feature}
+
+
+def folder_of(project: Project) -> str:
+    if not (state := project.state_dir):
+        raise Problem(f"{project.root} is not in a git repository, where the journal lives. Run `git init`.")
+    return os.path.join(state, "journal")
+
+
+def _encode(line: Line) -> bytes:
+    return json.dumps({"v": VERSION, **line}, separators=(",", ":")).encode() + b"\n"
+
+
+def append(project: Project, lines: list[Line]) -> None:
+    folder = folder_of(project)
+    os.makedirs(folder, exist_ok=True)
+    live = os.path.join(folder, LIVE)
+    # The leading line break keeps a torn line from swallowing this one.
+    data = b"\n" + b"".join(map(_encode, lines))
+    while True:
+        with open(live, "ab", buffering=0) as file:
+            if file.write(data) != len(data):
+                raise Problem(f"{live} took only part of a line. Check free space, then run it again.")
+            written = os.fstat(file.fileno())
+            try:
+                if os.path.samestat(written, os.stat(live)):
+                    break
+            except FileNotFoundError:
+                continue
+    if written.st_size > FOLD_AT:
+        from contextlib import suppress
+
+        with suppress(OSError):  # The line is safe. The next writer tries again.
+            _fold(folder)
+
+
+def _fold(folder: str) -> None:
+    from living_memory.repo import disk
+
+    unique = os.urandom(8).hex()
+    os.rename(os.path.join(folder, LIVE), os.path.join(folder, f"sealed-{unique}.jsonl"))
+    read, lines, newer = [], [], set()
+    for name in journal_files.sealed(folder):
+        try:
+            raw_lines = journal_files.read_lines(folder, name)
+        except FileNotFoundError:
+            continue  # Another folder has taken it.
+        read.append(name)
+        for raw in filter(None, raw_lines):
+            try:
+                lines.append(journal_files.parse(raw))
+            except journal_files.Newer:
+                newer.add(raw + b"\n")
+            except ValueError:
+                continue  # Torn, so there is nothing in it to keep.
+    disk.write(os.path.join(folder, f"folded-{unique}.jsonl"), b"".join(sorted(_essential(lines) | newer)))
+    for name in read:
+        disk.remove(os.path.join(folder, name))
+
+
+def _essential(lines: list[Line]) -> set[bytes]:
+    """Of a rule's loads: the first, and the last of each recent day and of each recent feature."""
+    kept = [line for line in lines if line["kind"] != Kind.LOAD]
+    groups: dict[tuple[str, str, bool], dict[str, Line]] = {}
+    for line in sorted((line for line in lines if line["kind"] == Kind.LOAD), key=lambda line: line["at"]):
+        key = (line["path"], line["via"], bool(line["feature"]))
+        if key not in groups:
+            kept.append(line)
+        buckets, bucket = groups.setdefault(key, {}), line["feature"] or line["at"][:10]
+        buckets.pop(bucket, None)
+        buckets[bucket] = line
+    for (_, _, tagged), buckets in groups.items():
+        kept += list(buckets.values())[-(TAGS_KEPT if tagged else DAYS_KEPT) :]
+    return set(map(_encode, kept))

@@ -1,0 +1,50 @@
+"""The journal's files and lines, for both its writer and its reader. Kept light for the recorder."""
+
+import json
+import os
+
+from living_memory.model.words import Word
+
+VERSION = 1
+LIVE = "live.jsonl"
+
+
+class Kind(Word):
+    LOAD = "load"
+    LEARNING = "learning"
+    DISTILLATION = "distillation"
+
+
+_FIELDS = {
+    Kind.LOAD: ("path", "via", "feature"),
+    Kind.LEARNING: ("project", "subject", "state", "target"),
+    Kind.DISTILLATION: ("project", "feature"),
+}
+
+Line = dict[str, str]
+
+
+class Newer(ValueError):
+    """Written by a later release."""
+
+
+def parse(raw: bytes) -> Line:
+    try:
+        line = json.loads(raw)
+        if line["v"] > VERSION:
+            raise Newer
+        if line["v"] == VERSION and all(isinstance(line[key], str) for key in ("at", *_FIELDS[line["kind"]])):
+            return dict(line)
+    except (KeyError, TypeError, RecursionError):
+        pass
+    raise ValueError
+
+
+def sealed(folder: str) -> list[str]:
+    """The files that nothing appends to any more."""
+    return sorted(name for name in os.listdir(folder) if name.endswith(".jsonl") and name != LIVE)
+
+
+def read_lines(folder: str, name: str) -> list[bytes]:
+    with open(os.path.join(folder, name), "rb") as file:
+        return file.read().split(b"\n")

@@ -1,0 +1,78 @@
+"""Front matter, read as leniently as the agents read it.
+
+Real rules are often invalid YAML (`globs: **/*.ts`, a colon in a title) and load all the same. Only
+flat keys with scalars or lists matter here, so each key is read by itself and no YAML is evaluated.
+"""
+
+import re
+
+from living_memory.model.errors import Problem
+
+LIMIT = 1024 * 1024
+"""How much of a file is read for its front matter."""
+_KEY = re.compile(r"""([ \t]*)["']?([\w-]+)["']?[ \t]*:(.*)""")
+
+
+class Fields:
+    """Top-level keys in lower case, each with its line number and raw lines."""
+
+    def __init__(self, text: str = "", first_line: int = 1) -> None:
+        self._blocks: dict[str, tuple[int, list[str]]] = {}
+        indent = None
+        block: list[str] = []
+        for number, line in enumerate(text.split("\n"), first_line):
+            match = _KEY.match(line)
+            if match and (indent is None or len(match[1]) <= indent):
+                indent, block = len(match[1]), [match[3]]
+                self._blocks[match[2].lower()] = (number, block)
+            else:
+                block.append(line)
+
+    def line(self, key: str) -> int:
+        return self._blocks[key][0] if key in self._blocks else 1
+
+    def _lines(self, key: str) -> list[str]:
+        lines = [_uncommented(line) for line in self._blocks.get(key, (0, []))[1]]
+        return [line for line in lines if line not in ("", "|", "|-", ">", ">-", "null", "~")]
+
+    def text(self, key: str) -> str:
+        return _unquoted(" ".join(self._lines(key)))
+
+    def items(self, key: str) -> list[str]:
+        """A block list, a flow list or a comma string. Commas inside braces do not split."""
+        joined = ",".join(line.removeprefix("- ").strip() for line in self._lines(key) if line != "-")
+        if joined.startswith("[") and joined.endswith("]"):
+            joined = joined[1:-1]
+        return [part for item in _split(joined) for part in _split(_unquoted(item))]
+
+
+def parse_front_matter(text: str, name: str) -> Fields:
+    opening = re.match(r"\s*---[ \t]*\n", text)
+    if not opening:
+        return Fields()
+    closing = re.compile(r"^---+[ \t]*$", re.M).search(text, opening.end())
+    if closing:
+        return Fields(text[opening.end() : closing.start()], opening.group().count("\n") + 1)
+    raise Problem(f"{name}:1: the front matter does not end within 1 MiB. Close it with a line '---'.")
+
+
+def _uncommented(line: str) -> str:
+    if "#" in line:
+        for match in re.finditer(r""""[^"]*"|'[^']*'|(?<!\S)#""", line):
+            if match.group() == "#":
+                return line[: match.start()].strip()
+    return line.strip()
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def _split(text: str) -> list[str]:
+    parts, start, depth = [], 0, 0
+    for match in re.finditer(r""""[^"]*"|'[^']*'|[{},]""", text):
+        depth = max(0, depth + {"{": 1, "}": -1}.get(match.group(), 0))
+        if match.group() == "," and not depth:
+            parts.append(text[start : match.start()])
+            start = match.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]

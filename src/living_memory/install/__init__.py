@@ -1,0 +1,1 @@
+"""What `init` adds to a repository."""

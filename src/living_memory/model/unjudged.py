@@ -1,0 +1,46 @@
+"""The reasons for giving no verdict."""
+
+from living_memory.model.words import Word
+
+
+class Why(Word):
+    ALWAYS_ON = "always_on"
+    TOO_NEW = "too_new"
+    TOO_FEW_FEATURES = "too_few_features"
+    RECORDING_TOO_SHORT = "recording_too_short"
+    RECORDING_INCOMPLETE = "recording_incomplete"
+    RECENTLY_ACTIVE = "recently_active"
+    RECENTLY_EMPTIED = "recently_emptied"
+    NO_EVIDENCE = "no_evidence"
+    NO_HISTORY = "no_history"
+    SHALLOW_HISTORY = "shallow_history"
+    UNTRACKED_FILES = "untracked_files"
+    UNREADABLE_EVIDENCE = "unreadable_evidence"
+    UNREADABLE_RULE = "unreadable_rule"
+    NOT_A_RULE = "not_a_rule"
+    MICRO = "micro"
+    BEFORE_SINCE = "before_since"
+
+    @property
+    def text(self) -> str:
+        return _TEXTS[self]
+
+
+_TEXTS = {
+    Why.ALWAYS_ON: "loaded on every task",
+    Why.TOO_NEW: "newer than the window",
+    Why.TOO_FEW_FEATURES: "too few features have closed",
+    Why.RECORDING_TOO_SHORT: "recording began inside the window",
+    Why.RECORDING_INCOMPLETE: "the agent does not report every load",
+    Why.RECENTLY_ACTIVE: "in regular work until just before the window",
+    Why.RECENTLY_EMPTIED: "its last files were deleted inside the window",
+    Why.NO_EVIDENCE: "no load was ever recorded",
+    Why.NO_HISTORY: "git history is not available",
+    Why.SHALLOW_HISTORY: "this clone lacks the history",
+    Why.UNTRACKED_FILES: "aimed at files that git does not track",
+    Why.UNREADABLE_EVIDENCE: "the evidence is unreadable",
+    Why.UNREADABLE_RULE: "the rule cannot be read",
+    Why.NOT_A_RULE: "promoted to something that is not a rule file",
+    Why.MICRO: "classified MICRO",
+    Why.BEFORE_SINCE: "closed before distillation.since",
+}

@@ -1,0 +1,1 @@
+"""The repository: git, its trees and history, and safe reads and writes on disk."""

@@ -1,0 +1,57 @@
+"""Disposable caches under git's common directory. A missing, damaged or unwritable one only costs time."""
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import living_memory
+from living_memory.repo.project import Project
+
+WORTH_CACHING = 200
+"""Commits. Fewer are read again as fast as their cache."""
+
+
+@cache
+def _code() -> int:
+    """A checksum of the whole package. Installs from git differ in more than their version."""
+    checksum = 0
+    for folder, below, names in os.walk(os.path.dirname(living_memory.__file__), followlinks=True):
+        below[:] = sorted(set(below) - {"__pycache__"})
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(os.path.join(folder, name), "rb") as file:
+                checksum = zlib.crc32(file.read(), checksum)
+    return checksum
+
+
+class Cache:
+    def __init__(self, project: Project, name: str, key: object) -> None:
+        """`key` holds every input, other than the data itself, that the cached value depends on."""
+        folder = project.state_dir
+        file = f"{name}-{zlib.crc32(os.fsencode(project.prefix)):08x}.json"
+        self._path = folder and os.path.join(folder, "cache", file)
+        self._key = json.dumps([_code(), project.prefix, key]).encode()
+
+    def _seal(self, body: bytes) -> bytes:
+        return b"%s %d" % (self._key, zlib.crc32(body))
+
+    def load(self) -> Any:
+        with suppress(OSError):
+            if self._path:
+                with open(self._path, "rb") as file:
+                    seal, _, body = file.read().partition(b"\n")
+                if seal == self._seal(body):
+                    return json.loads(body)
+        return None
+
+    def save(self, value: object) -> None:
+        if not self._path:
+            return
+        body = json.dumps(value, separators=(",", ":")).encode()
+        # Written in place: a torn or interleaved write fails the seal and reads as no cache.
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            with open(self._path, "wb") as file:
+                file.write(self._seal(body) + b"\n" + body)

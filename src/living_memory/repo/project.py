@@ -1,0 +1,93 @@
+"""Finds the project and its repository from the file system alone.
+
+The recorder uses this, so it runs no git command and imports nothing heavy. It also gives the right
+top folder in a hook of a linked worktree, where git itself is misled by GIT_DIR.
+"""
+
+import os
+from collections.abc import Iterable
+
+from living_memory.model.errors import Problem, UsageError
+
+SETTINGS_FILES = (".living-memory.yaml", ".living-memory.yml")
+STATE_FOLDERS = (".living-memory", ".aioson", ".toon-memory", ".opencode/memory")
+_MARKERS = (".git", *SETTINGS_FILES, *STATE_FOLDERS)
+
+
+class Project:
+    def __init__(self, root: str) -> None:
+        self.found_at = root
+        """The root as it was reached, before symlinks are resolved."""
+        self.root = os.path.realpath(root)
+        self.top = _nearest(self.root, (".git",))
+        self.prefix = "" if self.top in (None, self.root) else relative(self.root, self.top or "") + "/"
+        self.git_dir = _follow(self.top, ".git", "gitdir:") if self.top else None
+
+    @property
+    def state_dir(self) -> str | None:
+        """Under git's common directory, so that worktrees share it and no commit contains it."""
+        if not self.git_dir or not os.path.isdir(self.git_dir):
+            return None
+        shared = os.path.isfile(os.path.join(self.git_dir, "commondir"))
+        common = _follow(self.git_dir, "commondir", "") if shared else self.git_dir
+        # A stray `.git` file must not be able to aim our writes at any folder it likes.
+        return os.path.join(common, "living-memory") if os.path.isfile(os.path.join(common, "HEAD")) else None
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.root, name)
+
+    def exists(self, name: str) -> bool:
+        return os.path.exists(self.path(name))
+
+    def own(self, from_top: Iterable[str]) -> frozenset[str]:
+        """The project's share of paths that start from the repository's top."""
+        prefix = self.prefix
+        return frozenset((name[len(prefix) :] for name in from_top if name.startswith(prefix)) if prefix else from_top)
+
+    def resolve(self, name: str) -> str | None:
+        """The project-relative path behind any symlinks; None if it is outside the project or in `.git`."""
+        real = os.path.realpath(self.path(name))
+        if not (real + os.sep).startswith(os.path.join(self.root, "")):
+            return None
+        inside = real[len(self.root) :].lstrip(os.sep).replace(os.sep, "/")
+        return None if ".git" in inside.lower().split("/") else inside
+
+    def writable(self, name: str) -> str:
+        """The real path to write to. Only a report file, whose place the user chooses, is written without it."""
+        inside = self.resolve(name)
+        if inside is None:
+            raise Problem(f"{name} leads outside the project or into .git, so it is left alone. Fix that path.")
+        return self.path(inside)
+
+
+def find_project(explicit: str | None = None) -> Project:
+    if explicit is None:
+        return project_above(os.getcwd())
+    if not os.path.isdir(explicit):
+        raise UsageError(f"{explicit} is not a folder. Give the project's root folder.")
+    return Project(explicit)
+
+
+def project_above(folder: str) -> Project:
+    return Project(_nearest(folder, _MARKERS) or folder)
+
+
+def relative(path: str, start: str) -> str:
+    return os.path.relpath(path, start).replace(os.sep, "/")
+
+
+def _nearest(folder: str, markers: tuple[str, ...]) -> str | None:
+    while not any(os.path.exists(os.path.join(folder, marker)) for marker in markers):
+        if os.path.dirname(folder) == folder:
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _follow(folder: str, name: str, label: str) -> str:
+    path = os.path.join(folder, name)
+    if not os.path.isfile(path):
+        return os.path.realpath(path)
+    with open(path, "rb") as file:
+        target = os.fsdecode(file.readline(4096)).removeprefix(label).strip()
+    return os.path.realpath(os.path.join(folder, target))

@@ -1,0 +1,233 @@
+"""The project's files in the working tree, in the index or at a commit, behind one interface.
+
+A tree is some of git's entries laid over some of the disk. Paths are relative to the project.
+"""
+
+import os
+import posixpath
+import stat
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from living_memory.model.errors import Problem
+from living_memory.repo.files import MIB, as_text, read_bytes, too_large
+from living_memory.repo.git import Git
+from living_memory.repo.project import STATE_FOLDERS, relative
+
+Kind = Literal["file", "folder", "link", "submodule", "other"]
+_KINDS: dict[str, Kind] = {"120000": "link", "160000": "submodule"}
+_MAX_LINKS = 40
+
+
+class Change(NamedTuple):
+    status: str
+    """git's letter: A, D, M or T."""
+    path: str
+
+
+class Tree:
+    def __init__(
+        self,
+        git: Git,
+        entries: Mapping[str, str],
+        stored: Mapping[str, str],
+        on_disk: Callable[[str], bool],
+        *,
+        is_commit: bool = False,
+    ) -> None:
+        """`entries` are as in `Git.index`. Those in `stored` are read from git, other paths from disk if `on_disk`."""
+        self.git, self.project, self.prefix = git, git.project, git.project.prefix
+        self.entries, self._stored, self._on_disk = entries, stored, on_disk
+        self.is_commit = is_commit
+        self._top = git.project.top or git.project.root
+        self._kinds: dict[str, Kind | None] = {"": "folder"}
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """The tracked files."""
+        return self.git.tracked if self.entries is self.git.index else self.project.own(self.entries)
+
+    @cached_property
+    def staged(self) -> list[Change]:
+        """How the tracked files differ from the newest commit of this tree's history."""
+        if self.is_commit or not self.git.head:
+            return []
+        listed = self.git.run("diff-index", "--cached", "--name-status", "--no-renames", "-z", self.git.head, "--")
+        fields, prefix = os.fsdecode(listed).split("\0")[:-1], self.prefix
+        pairs = zip(fields[::2], fields[1::2], strict=True)
+        return [Change(status, path[len(prefix) :]) for status, path in pairs if path.startswith(prefix)]
+
+    def has_name(self, path: str) -> bool:
+        """True for a dangling symlink too."""
+        return self.kind(path) is not None
+
+    def kind(self, path: str) -> Kind | None:
+        """What stands under that very name, which may be a symlink."""
+        folder, name = posixpath.split(path.rstrip("/"))
+        real = self._real(folder)
+        return None if real is None else self._kind(posixpath.join(real, name).rstrip("/"))
+
+    def exists(self, path: str) -> bool:
+        return self._followed(path) is not None
+
+    def is_file(self, path: str) -> bool:
+        return self._followed(path) == "file"
+
+    def is_folder(self, path: str) -> bool:
+        return self._followed(path) == "folder"
+
+    def resolve(self, path: str) -> str | None:
+        """The path behind any symlinks; None if that is outside the project or in `.git`, or they loop."""
+        real = self._real(path)
+        return real[len(self.prefix) :] if real is not None and f"{real}/".startswith(self.prefix) else None
+
+    def read(self, path: str, limit: int, *, cut: bool = False) -> bytes | None:
+        """None if there is no such file. A larger file is refused, or with `cut` read up to the limit."""
+        real = self._real(path)
+        if real is None:
+            raise Problem(f"{path} is a symlink that loops or leaves the repository, so it is not read. Fix that link.")
+        if real not in self._stored:
+            return read_bytes(os.path.join(self._top, real), path, limit, cut=cut) if self._on_disk(real) else None
+        size, data = self.git.blob(blob_of(self._stored[real]), limit)
+        if size > limit and not cut:
+            raise too_large(path, limit)
+        return data
+
+    def text(self, path: str, limit: int = MIB, *, cut: bool = False) -> str | None:
+        return as_text(self.read(path, limit, cut=cut), path)
+
+    def size(self, path: str) -> int:
+        real = self._real(path) or ""
+        if real in self._stored:
+            return self.git.blob(blob_of(self._stored[real]), MIB)[0]
+        return os.path.getsize(os.path.join(self._top, real))
+
+    def names_in(self, folder: str) -> list[str]:
+        real = self._real(folder)
+        if real is None or self._kind(real) != "folder":
+            return []
+        start, paths, names = f"{real}/" if real else "", self._sorted, set()
+        at = bisect_left(paths, start)
+        while at < len(paths) and paths[at].startswith(start):
+            name, slash, _ = paths[at][len(start) :].partition("/")
+            names.add(name)
+            at = bisect_left(paths, f"{start}{name}0", at) if slash else at + 1  # "0" follows "/".
+        if self._on_disk(real) and os.path.isdir(on_disk := os.path.join(self._top, real)):
+            try:
+                names.update(name for name in os.listdir(on_disk) if self._on_disk(start + name))
+            except OSError as error:
+                raise Problem(f"{folder} cannot be listed: {error.strerror}. Check its permissions.") from error
+        return sorted(names)
+
+    def walk(self, folder: str) -> Iterator[str]:
+        """The files below `folder` ('' or 'a/b/'). Symlinks are followed inside the project, to each folder once."""
+        seen, waiting = {""} if folder else set(), [folder]
+        while waiting:
+            folder = waiting.pop()
+            real = self.resolve(folder)
+            if real is None or real in seen:
+                continue
+            seen.add(real)
+            for name in self.names_in(folder):
+                if not self.is_folder(folder + name):
+                    yield folder + name
+                elif name != "node_modules":  # A folder's own name goes before a link to it.
+                    waiting.insert(0 if self.kind(folder + name) == "link" else len(waiting), f"{folder}{name}/")
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._stored)
+
+    def _followed(self, path: str) -> Kind | None:
+        real = self._real(path)
+        return None if real is None else self._kind(real)
+
+    def _real(self, path: str) -> str | None:
+        """From the top, with no symlink left in it."""
+        done: list[str] = []
+        rest, links = (self.prefix + path).split("/")[::-1], 0
+        while rest:
+            part = rest.pop()
+            if part.lower() == ".git" or (part == ".." and not done) or links > _MAX_LINKS:
+                return None
+            if part == "..":
+                done.pop()
+            elif part not in ("", "."):
+                here = "/".join([*done, part])
+                if self._kind(here) == "link":
+                    target, links = self._target(here), links + 1
+                    if os.path.isabs(target):
+                        done, target = [], relative(os.path.realpath(target), self._top)
+                    rest += target.split("/")[::-1]
+                else:
+                    done.append(part)
+        return "/".join(done)
+
+    def _target(self, link: str) -> str:
+        if link in self._stored:
+            return os.fsdecode(self.git.blob(blob_of(self._stored[link]), 4096)[1])
+        return os.readlink(os.path.join(self._top, link)).replace(os.sep, "/")
+
+    def _kind(self, path: str) -> Kind | None:
+        if path not in self._kinds:
+            self._kinds[path] = self._look(path)
+        return self._kinds[path]
+
+    def _look(self, path: str) -> Kind | None:
+        if path in self._stored:
+            return _KINDS.get(mode_of(self._stored[path]), "file")
+        at = bisect_left(self._sorted, f"{path}/")
+        if at < len(self._sorted) and self._sorted[at].startswith(f"{path}/"):
+            return "folder"
+        try:
+            mode = os.lstat(os.path.join(self._top, path)).st_mode if self._on_disk(path) else None
+        except (OSError, ValueError):
+            return None
+        kinds: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+        return None if mode is None else kinds.get(stat.S_IFMT(mode), "other")
+
+
+def mode_of(entry: str) -> str:
+    return entry[2:8]
+
+
+def blob_of(entry: str) -> str:
+    return entry.split(" ", 3)[2]
+
+
+def working_tree(git: Git) -> Tree:
+    """The disk, and what git keeps off it: files outside a sparse checkout, and symlinks checked out as text."""
+    top = git.project.top or ""
+    kept_off = {
+        path: entry
+        for path, entry in git.index.items()
+        if (entry[0] == "S" and not os.path.lexists(os.path.join(top, path)))
+        or (entry[3] == "2" and _holds_only_its_target(git, os.path.join(top, path), entry))
+    }
+    return Tree(git, git.index, kept_off, lambda path: True)
+
+
+def _holds_only_its_target(git: Git, path: str, entry: str) -> bool:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    return read_bytes(path, path, 4096, cut=True) == git.blob(blob_of(entry), 4096)[1]
+
+
+def index_tree(git: Git) -> Tree:
+    return Tree(git, git.index, git.index, _is_untracked_state(git)) if git.usable else working_tree(git)
+
+
+def commit_tree(git: Git) -> Tree:
+    """At `git.head`."""
+    listed = os.fsdecode(git.run("ls-tree", "-r", "-z", git.head or "", "--")).split("\0")[:-1]
+    records = (record.partition("\t") for record in listed)
+    entries = {path: f"H {about[:6]} {about.rpartition(' ')[2]} 0" for about, _, path in records}
+    return Tree(git, entries, entries, _is_untracked_state(git), is_commit=True)
+
+
+def _is_untracked_state(git: Git) -> Callable[[str], bool]:
+    """What memory tools keep out of git belongs to no revision, so every revision sees it."""
+    folders = tuple(f"{git.project.prefix}{folder}/" for folder in STATE_FOLDERS)
+    return lambda path: f"{path}/".startswith(folders) and path not in git.index

@@ -1,0 +1,1 @@
+"""Agents' memory files: where they are, what they reach, and archiving them."""

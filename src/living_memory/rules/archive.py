@@ -1,0 +1,120 @@
+"""Archives and restores rules and skills. Files are renamed, never copied, so bytes and modes survive."""
+
+import os
+import posixpath
+import re
+from datetime import date
+from itertools import count
+
+from living_memory.archive_records import ARCHIVE, Record, read_records, record_stem
+from living_memory.model.agents import Agent
+from living_memory.model.errors import Problem
+from living_memory.model.rules import Rule
+from living_memory.model.step import Step
+from living_memory.repo import disk
+from living_memory.repo.git import Git
+from living_memory.repo.project import Project, relative
+from living_memory.rules.agents import SKILLS, place_of
+from living_memory.rules.archived import AIOSON_ARCHIVE
+
+
+def _itself(project: Project, name: str) -> str:
+    """The real path of a name, without following it if it is itself a symlink."""
+    folder, base = posixpath.split(name)
+    if base.lower() in ("", ".", "..", ".git") or base != os.path.basename(base):
+        raise Problem(f"{name} is not a file inside the project. Correct the record in {ARCHIVE}.")
+    return os.path.join(project.writable(folder), base)
+
+
+def _is_there(project: Project, name: str) -> bool:
+    return os.path.lexists(project.path(name))
+
+
+def _files_of(git: Git, rule: Rule) -> tuple[list[str], str]:
+    """What leaves with a rule, the rule itself last, and the folder up to which empty ones are removed."""
+    project, folder, place = git.project, posixpath.dirname(rule.path), place_of(rule.path)
+    if not place or place[0] is not SKILLS:
+        return [rule.path], folder
+    if os.path.islink(project.path(folder)):
+        return [folder], posixpath.dirname(folder)
+    found = {
+        f"{folder}/{relative(os.path.join(above, name), project.path(folder))}"
+        for above, folders, files in os.walk(project.path(folder))
+        for name in (*files, *(name for name in folders if os.path.islink(os.path.join(above, name))))
+    }
+    # An ignored file, such as a key, would stop being ignored under its archived name.
+    real = {relative(_itself(project, name), project.root): name for name in found}
+    private = {real[name] for name in git.ignored(set(real) - git.tracked)}
+    return [*sorted(found - private - {rule.path}), rule.path], posixpath.dirname(folder)
+
+
+def _unfinished(project: Project, subject: str) -> list[Record]:
+    """Records whose rule is not in the archive: a run was interrupted, or AIOSON restored the rule."""
+    records = (record for record in read_records(project)[0] if record.subject == subject and record.files)
+    return [record for record in records if not _is_there(project, record.files[-1][1])]
+
+
+def plan_archive(git: Git, rule: Rule, reason: str, today: date) -> Step:
+    project = git.project
+    project.writable(rule.path)
+    sources, stop = _files_of(git, rule)
+    leftovers = _unfinished(project, rule.subject)
+    moved = {pair for record in leftovers for pair in record.files if _is_there(project, pair[1])}
+    reusable = {record.name for record in leftovers}
+
+    for attempt in count(1):
+        clash = f"-{attempt}" if attempt > 1 else ""
+        stem = f"{ARCHIVE}/{record_stem(rule.subject, today)}{clash}"
+        if rule.agent is Agent.AIOSON:
+            targets = [f"{AIOSON_ARCHIVE}/{today}/{rule.name}{clash}.md"]
+        else:
+            # Agents read subfolders, so the name must look like nothing that any of them loads.
+            names = (re.sub(r"[^\w-]", "_", posixpath.basename(name))[:60] for name in sources)
+            targets = [f"{stem}/{number}-{name}.archived" for number, name in enumerate(names, len(moved))]
+        taken = [*targets, *({f"{stem}.json"} - reusable)]
+        if not any(_is_there(project, name) for name in taken):
+            break
+    pairs = list(zip(sources, targets, strict=True))
+    record = Record(f"{stem}.json", rule.subject, str(today), reason, (*sorted(moved), *pairs))
+    moves = [(_itself(project, source), _itself(project, target)) for source, target in pairs]
+    record_path = project.writable(record.name)
+
+    def apply() -> None:
+        disk.write(record_path, record.serialize())
+        for name in reusable - {record.name}:
+            disk.remove(_itself(project, name))
+        for source, target in moves:
+            disk.move(source, target)
+            disk.prune(os.path.dirname(source), project.writable(stop))
+
+    caution = "AIOSON recreates this rule at the next close unless its learning is archived too."
+    where = targets[0] if len(targets) == 1 else f"{stem}/ ({len(targets)} files)"
+    return Step(rule.subject, f"to {where}", apply, caution if rule.auto_promoted else "")
+
+
+def plan_restore(project: Project, record: Record) -> Step:
+    moves = []
+    for original, archived in record.files:
+        if not archived.startswith((f"{ARCHIVE}/", f"{AIOSON_ARCHIVE}/")) or ".." in archived.split("/"):
+            raise Problem(f"{record.name} names {archived}, which is not in an archive. Correct the record.")
+        if _is_there(project, archived):
+            if _is_there(project, original):
+                raise Problem(f"{original} exists, and restore never overwrites. Rename or archive it first.")
+            moves.append((_itself(project, archived), _itself(project, original)))
+        elif not _is_there(project, original):
+            raise Problem(f"{archived} is missing from the archive. Restore it from git history first.")
+
+    def apply() -> None:
+        for archived, original in moves:
+            disk.move(archived, original)
+            disk.prune(os.path.dirname(archived), project.root)
+        if record.name:
+            disk.remove(_itself(project, record.name))
+            disk.prune(project.path(ARCHIVE), project.path(posixpath.dirname(ARCHIVE)))
+
+    return Step(record.subject, f"to {record.files[-1][0]}", apply)
+
+
+def interrupted_restore(project: Project, subject: str) -> Record | None:
+    """A record that only remains to be removed."""
+    return next(iter(_unfinished(project, subject)), None)

@@ -1,1 +1,0 @@
-"""Readers: the outside world, parsed into one immutable snapshot."""

@@ -1,0 +1,1 @@
+"""toon-memory's store."""

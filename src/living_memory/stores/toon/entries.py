@@ -1,0 +1,102 @@
+"""Archives and restores single memory entries."""
+
+import os
+import time
+from datetime import date
+
+from living_memory.archive_records import Record, read_records, record_stem
+from living_memory.model.entries import Entry, entries_named
+from living_memory.model.errors import Problem
+from living_memory.model.settings import Settings
+from living_memory.model.step import Step
+from living_memory.model.text import some
+from living_memory.repo import disk
+from living_memory.repo.project import Project
+from living_memory.stores import PATIENT
+from living_memory.stores.toon import archival, rows
+from living_memory.stores.toon.files import MemoryFile, archive_name, read_file
+
+_SERVER_WRITE_SECONDS = 0.1
+
+
+def _reasons(data: MemoryFile) -> str:
+    """Beside the store, so that reasons are shared exactly as far as the entries are."""
+    return f"{os.path.dirname(data.name)}/archive-reasons"
+
+
+def _one(file: MemoryFile, name: str) -> Entry | None:
+    found = entries_named(file.document.entries, name)
+    if len(subjects := sorted({entry.subject for entry in found})) > 1:
+        raise Problem(f"Several entries in {file.name} have that key. Name one of {some(subjects)}.")
+    return found[0] if found else None
+
+
+def archives_of(project: Project, settings: Settings, data: MemoryFile) -> list[MemoryFile]:
+    """A store may have been encrypted or decrypted since an entry left it."""
+    usual = archive_name(project, settings, data)
+    other = usual.removesuffix(".enc") if usual.endswith(".enc") else f"{usual}.enc"
+    readable = usual.endswith(".enc") or "TOON_MEMORY_KEY" in os.environ
+    return [read_file(project, name) for name in ([usual, other] if readable else [usual])]
+
+
+def plan_archive(
+    project: Project, settings: Settings, data: MemoryFile, name: str, reason: str, today: date
+) -> Step | None:
+    if not (entry := _one(data, name)):
+        return None
+    plan = archival.plan_moves(
+        project, settings, data, lambda entries: [(e, reason) for e in entries if e.id == entry.id]
+    )
+    path = project.writable(f"{_reasons(data)}/{record_stem(entry.subject, today)}.json")
+
+    def apply() -> None:
+        current = read_file(project, data.name, data).document.entries
+        position = next((index for index, other in enumerate(current) if other.id == entry.id), 0)
+        disk.write(path, Record("", entry.subject, str(today), reason, (), position).serialize())
+        archival.apply(project, plan, PATIENT)
+
+    return Step(entry.subject, f"to {plan.archive}", apply)
+
+
+def plan_restore(project: Project, settings: Settings, data: MemoryFile, name: str, today: date) -> Step | None:
+    found = [(file, entry) for file in archives_of(project, settings, data) if (entry := _one(file, name))]
+    if not found:
+        return None
+    archive, entry = found[0]
+    row = rows.row_of(archive.document, entry)
+    records = [record for record in read_records(project, _reasons(data))[0] if record.subject == entry.subject]
+    for file in (data, archive):
+        project.writable(file.name)
+
+    def is_back(store: MemoryFile) -> bool:
+        """True after an interrupted restore, which must then only be finished."""
+        clashes = [other for other in store.document.entries if other.id == entry.id or other.key == entry.key]
+        undated = [rows.renewed(rows.row_of(store.document, other), other, today, blank=True) for other in clashes]
+        if clashes and rows.renewed(row, entry, today, blank=True) not in undated:
+            raise Problem(f"{store.name} already holds {clashes[0].subject} with that id or key. Archive it first.")
+        return bool(clashes)
+
+    def apply() -> None:
+        with archival.both_locked(project, data.name, archive.name, PATIENT) as write:
+            store = read_file(project, data.name, data)
+            if not is_back(store):
+                position = records[-1].position if records else 0
+                back = rows.with_rows(
+                    store.document, [rows.renewed(row, entry, today)], header=b"entries", position=position
+                )
+                write(store.name, archival.sealed(store, back))
+        # toon-memory's server reads and writes under separate locks, so it may be about to write a copy
+        # that lacks this row. The archive lets go of the row only once it has stayed in the store.
+        time.sleep(_SERVER_WRITE_SECONDS)
+        with archival.both_locked(project, data.name, archive.name, PATIENT) as write:
+            if not is_back(read_file(project, data.name)):
+                raise Problem(f"Another process overwrote {data.name}. The entry is still archived; run again.")
+            shelf = read_file(project, archive.name, archive)
+            if copies := [e for e in shelf.document.entries if rows.row_of(shelf.document, e) == row]:
+                write(shelf.name, archival.sealed(shelf, rows.without(shelf.document, copies[:1])))
+        for record in records[-1:]:
+            disk.remove(project.writable(record.name))
+            disk.prune(project.path(_reasons(data)), project.path(os.path.dirname(data.name)))
+
+    is_back(data)
+    return Step(entry.subject, f"to {data.name}, dated {today}", apply)

@@ -1,0 +1,167 @@
+"""A byte-preserving reader for toon-memory's files, of every era.
+
+They are not standard TOON. Counts and column lists in headers are often wrong, so columns are read by
+position. Since 4.0 fields escape pipes, backslashes and line breaks; before, all three are raw, and
+both eras say `version: 1`. Only a line feed ends a line: other separators stay raw inside fields.
+"""
+
+import re
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from living_memory.model.dates import parse_day, why_unreadable
+from living_memory.model.entries import Entry
+
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(?:entries|archived)? ?\[(\d*)\|\](?:\{.*\})?:?\s*", re.I)
+_ROW_START = re.compile(rb"  [^\s|]+\|[^|]+\|[^|]+(?:\||$)")
+_GENERATED_ID = re.compile(rb"  [0-9a-f]{8}\|")
+_ISO_DAY = re.compile(rb"\d{4}-\d\d-\d\d")
+_PIPE, _BRACKET, _BACKSLASH = b"|]\\"  # As integers, which `in` finds several times faster.
+_HOURS = {"h": 1, "d": 24, "w": 168}
+# id, category, key, content, file, tags, date, ttl, accessed, links, quality, confidence, lastAccessed,
+# pin, path_scope, origin, status, supersededOn, importance, evidence. Older rows stop anywhere after the date.
+DATE = 6
+_ABSENT = [b""] * 20
+
+
+class Header(NamedTuple):
+    count_start: int
+    count_end: int
+    end: int
+
+
+class Document(NamedTuple):
+    data: bytes
+    headers: list[Header]
+    entries: tuple[Entry, ...]
+
+
+class Reading(NamedTuple):
+    """Where a row's date is, so that `restore` can renew it."""
+
+    fields: list[bytes]
+    date_at: int
+
+
+def parse(data: bytes) -> Document:
+    lines = data.split(b"\n")
+    headers, entries = [], []
+    index = start = 0
+    in_summaries = False
+    while index < len(lines):
+        line = lines[index]
+        taken = 1
+        if _BRACKET in line and (header := _HEADER.fullmatch(line)):
+            headers.append(Header(start + header.start(1), start + header.end(1), start + _length(line)))
+            in_summaries = False
+        elif _PIPE not in line:
+            in_summaries = in_summaries or _starts_summaries(line)
+        elif not in_summaries:
+            reading = read_fields(line)
+            if reading is None and _ROW_START.match(line):
+                taken = _lines_of_open_row(lines, index)
+                line = b"\n".join(lines[index : index + taken])
+                reading = read_fields(line) or Reading(_split(line.removesuffix(b"\r")), DATE)
+            if reading:
+                entries.append(_entry(reading, index + 1, start, start + _length(line)))
+        index += taken
+        start += len(line) + 1
+    return Document(data, headers, tuple(entries))
+
+
+def _length(line: bytes) -> int:
+    return len(line) - line.endswith(b"\r")
+
+
+def _starts_summaries(line: bytes) -> bool:
+    return line.strip().lower() == b"summaries:"
+
+
+def _lines_of_open_row(lines: list[bytes], first: int) -> int:
+    """An old row runs on until it has its date. One that never gets it is its first line alone."""
+    pipes = lines[first].count(b"|")
+    for index in range(first + 1, len(lines)):
+        line = lines[index]
+        wide = pipes >= DATE
+        if _HEADER.fullmatch(line) or (wide and _starts_summaries(line)) or read_fields(line):
+            break
+        if _ROW_START.match(line) and (wide or _GENERATED_ID.match(line)):
+            break
+        pipes += line.count(b"|")
+        if pipes >= DATE and any(map(_ISO_DAY.fullmatch, line.rstrip().split(b"|")[1:])):
+            return index - first + 1 if read_fields(b"\n".join(lines[first : index + 1])) else 1
+    return 1
+
+
+def _split(row: bytes) -> list[bytes]:
+    if _BACKSLASH not in row:
+        return row.split(b"|")
+    cuts = [match.start() for match in re.finditer(rb"(?s)\\.|\|", row) if match.group() == b"|"]
+    return [row[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
+
+
+def read_fields(row: bytes) -> Reading | None:
+    """The row's fields if it is a whole row with a date."""
+    row = row.removesuffix(b"\r")
+    fields = _split(row)
+    if len(fields) < 3 or not (fields[0].strip() and fields[1] and fields[2]):
+        return None
+    escaped = None
+    if len(fields) > DATE and _day(fields[DATE]):
+        escaped = Reading(fields, DATE)
+        # In an old row, `dir\|` ends a field. Read as an escape, it puts the TTL in the date's place.
+        if _BACKSLASH not in row or not b"".join(fields[DATE + 1 : DATE + 2]).isdigit():
+            return escaped
+    raw = row.split(b"|")
+    for at in range(DATE, len(raw)):
+        if _ISO_DAY.fullmatch(raw[at].strip()):
+            # After a mistyped date, the next date is the TTL or the day that the entry was superseded.
+            mistyped = raw[at - 1] == b"obsolete" or re.fullmatch(rb"\d+[-/.]\d+[-/.]\d+", raw[at - 1])
+            return escaped if at > DATE and mistyped else Reading(raw, at)
+    return escaped
+
+
+@lru_cache(maxsize=4096)
+def _day(field: bytes) -> date | None:
+    return parse_day(_text(field)) if len(field) < 64 else None
+
+
+def _text(field: bytes) -> str:
+    return field.decode("utf-8", "surrogateescape").strip()
+
+
+def _ttl(text: str, day: date) -> date | None:
+    span = re.fullmatch(r"(\d{1,9}) ?(h|d|w)(?:ours?|ays?|eeks?)?", text.lower(), re.A)
+    if not span:
+        return parse_day(text)
+    days = -(-int(span[1]) * _HOURS[span[2]] // 24)  # Part of a day rounds up: never early.
+    return day + timedelta(days=min(days, (date.max - day).days))
+
+
+@lru_cache(maxsize=4096)
+def _lifetime(dated: bytes, ttl: bytes) -> tuple[date | None, date | None, str]:
+    day, limit = _day(dated), _text(ttl)
+    if not day:
+        return None, None, f"its date {why_unreadable(_text(dated)[:40])}"
+    expires = _ttl(limit, day) if limit else None
+    problem = f"its TTL {why_unreadable(limit[:40])} or a span such as 7d" if limit and not expires else ""
+    return day, expires, problem
+
+
+@lru_cache(maxsize=4096)
+def _standing(accessed: bytes, pin: bytes, status: bytes, importance: bytes) -> tuple[int, bool, bool]:
+    accessed, pin, status, importance = (field.strip().lower() for field in (accessed, pin, status, importance))
+    protected = pin not in (b"", b"0", b"false") or importance == b"critical"
+    return int(accessed[:9]) if accessed.isdigit() else 0, protected, status == b"obsolete"
+
+
+def _entry(reading: Reading, line: int, start: int, end: int) -> Entry:
+    at = reading.date_at
+    fields = reading.fields + _ABSENT
+    day, ttl, problem = _lifetime(fields[at], fields[at + 1])
+    accessed, protected, obsolete = _standing(fields[at + 2], fields[at + 7], fields[at + 10], fields[at + 12])
+    key = _text(fields[2])
+    if "\\" in key:
+        key = re.sub(r"\\([\\|])", r"\1", key)
+    return Entry(_text(fields[0]), key, line, start, end, day, ttl, accessed, protected, obsolete, problem)

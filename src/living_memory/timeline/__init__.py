@@ -1,0 +1,1 @@
+"""Closed features, from the feature table and from commit messages."""

@@ -1,0 +1,152 @@
+"""Reads commits into the few facts that the timeline needs, and keeps them so that a run reads only what is new.
+
+Commits are numbered parents first, first parent first. A commit's number then depends only on the
+first-parent chain up to the commit that landed it, so facts cached for that chain stay true on any
+branch that grows from it.
+"""
+
+from contextlib import suppress
+from itertools import count
+from typing import Literal, NamedTuple
+
+from living_memory.model.places import FEATURE_TABLE
+from living_memory.repo.cache import WORTH_CACHING, Cache
+from living_memory.repo.files import decode
+from living_memory.repo.git import Git, GitError
+from living_memory.timeline import markers
+from living_memory.timeline.commit_log import Log
+from living_memory.timeline.table import TABLE_LIMIT, done_rows
+
+_CHECKPOINTS = 500
+_INFERRED_NEEDED = 1001
+"""One more than the largest window."""
+
+
+FactKind = Literal["marker", "inferred", "table", "revert", "reopen", "added", "cut"]
+
+
+class Fact(NamedTuple):
+    number: int
+    kind: FactKind
+    """`revert` is of a commit, `reopen` of a slug and `added` of a rule. `cut` ends a shallow history."""
+    value: str
+    commit: str
+    time: int
+    landed_by: str
+
+
+class History(NamedTuple):
+    facts: list[Fact]
+    checkpoints: dict[str, int]
+    """The newest first-parent commits, oldest first, each with the count of commits up to it."""
+    trimmed: bool = False
+    """Old inferred closes were left out."""
+    table_failure: str = ""
+
+
+def read_history(git: Git, pattern: str | None, *, whole: bool = False) -> History:
+    """With `whole`, every inferred close is kept and the cache is left alone."""
+    if not git.head:
+        return History([], {})
+    with_table = git.project.exists(".aioson")
+    cache = Cache(git.project, "history", [pattern, with_table, sorted(git.boundary)])
+    known = None if whole else cache.load()
+    if known:
+        cached = History([Fact(*fact) for fact in known[0]], known[1], known[2])
+        if git.head == next(reversed(cached.checkpoints)):
+            return cached
+        with suppress(GitError):  # The cached tip may be gone after a rewrite.
+            if history := _continue(git, cached, pattern, with_table):
+                return _keep(cache, history)
+    history = _extend(git, History([], {}), Log(git, [git.head], with_table), pattern, whole)
+    return history if whole else _keep(cache, history)
+
+
+def _keep(cache: Cache, history: History) -> History:
+    if not history.table_failure and max(history.checkpoints.values()) >= WORTH_CACHING:
+        cache.save(history)
+    return history
+
+
+def _continue(git: Git, cached: History, pattern: str | None, with_table: bool) -> History | None:
+    head, tip = git.head or "", next(reversed(cached.checkpoints))
+    log = Log(git, [head, f"^{tip}"], with_table)
+    base = log.chain(head)[1]
+    if base not in cached.checkpoints:
+        return None
+    if base != tip:
+        size = cached.checkpoints[base]
+        cached = History(
+            [fact for fact in cached.facts if fact.number < size],
+            {commit: count for commit, count in cached.checkpoints.items() if count <= size},
+            cached.trimmed,
+        )
+        if cached.trimmed and sum(fact.kind == "inferred" for fact in cached.facts) < _INFERRED_NEEDED:
+            return None
+        log = Log(git, [head, f"^{base}"], with_table)
+    return _extend(git, cached, log, pattern, whole=False)
+
+
+def _extend(git: Git, old: History, log: Log, pattern: str | None, whole: bool) -> History:
+    chain = log.chain(git.head or "")[0]
+    order, landings = log.in_order(chain)
+    numbers = dict(zip(order, count(max(old.checkpoints.values(), default=0))))
+
+    def fact(kind: FactKind, value: str, commit: str) -> Fact:
+        return Fact(numbers[commit], kind, value, commit, log.details(commit)[0], landings.get(commit, commit))
+
+    facts = [fact("cut", "", commit) for commit in git.boundary if commit in numbers]
+    for commit in set(order if pattern else log.mentioning(markers.CLOSE_WORDS)) - git.boundary:
+        facts += [fact(kind, value, commit) for kind, value in _said_by(log.details(commit)[2], pattern)]
+
+    room = len(chain) + len(old.facts) if whole else _INFERRED_NEEDED + _CHECKPOINTS
+    likely = log.mentioning(markers.LANDING_WORDS) - git.boundary
+    inferred: list[Fact] = []
+    for commit in filter(likely.__contains__, reversed(chain)):
+        if len(inferred) > room:
+            break
+        _, author, message = log.details(commit)
+        if slug := markers.inferred_slug(message, author, len(log.parents(commit)) > 1):
+            inferred.append(fact("inferred", slug, commit))
+    inferred += [item for item in reversed(old.facts) if item.kind == "inferred"]
+
+    failure, tables = "", []
+    try:
+        for commit, changes in log.changes().items():
+            for status, blob, path in changes:
+                if path == FEATURE_TABLE and blob.strip("0"):
+                    tables.append((fact("table", "", commit), blob))
+                elif set(status) == {"A"} and commit not in git.boundary:
+                    facts.append(fact("added", path, commit))
+        facts += _first_done(git, sorted(tables), {item.value for item in old.facts if item.kind == "table"})
+    except GitError as error:
+        failure = str(error)
+
+    checkpoints = old.checkpoints | {commit: numbers[commit] + 1 for commit in chain[-_CHECKPOINTS:]}
+    return History(
+        sorted([item for item in old.facts if item.kind != "inferred"] + facts + inferred[:room]),
+        dict(list(checkpoints.items())[-_CHECKPOINTS:]),
+        old.trimmed or len(inferred) > room,
+        failure,
+    )
+
+
+def _said_by(message: str, pattern: str | None) -> list[tuple[FactKind, str]]:
+    commits, reopened = markers.reverted_by(message)
+    kinds: dict[FactKind, list[str]] = {
+        "marker": markers.closed_by(message, pattern),
+        "revert": commits,
+        "reopen": reopened,
+    }
+    return [(kind, value) for kind, values in kinds.items() for value in values]
+
+
+def _first_done(git: Git, tables: list[tuple[Fact, str]], done: set[str]) -> list[Fact]:
+    facts = []
+    seen: set[str] = set()
+    for fact, blob in tables:
+        for row in done_rows(decode(git.blob(blob, TABLE_LIMIT)[1]), seen):
+            if (key := row.slug.casefold()) not in done:
+                done.add(key)
+                facts.append(fact._replace(value=key))
+    return facts
