@@ -52,7 +52,7 @@ def main(task: str = "", *arguments: str) -> None:
         sys.exit(__doc__)
     if sys.version_info < (3, 10):  # noqa: UP036 - this file runs before anything has checked
         sys.exit("living-memory needs Python 3.10 or newer.")
-    install("[dev]" if task in ("test", "quick", "lint") else "")
+    install("" if task == "demo" else "[dev]")
     if task == "demo":
         run("python", ROOT / "examples" / "bakery.py", *arguments, cwd=Path.cwd())
     elif task == "test":

@@ -22,7 +22,7 @@ class Tally:
         self._seen: Counter[tuple[str, ...]] = Counter()
 
     def accuse(self, finding: Finding) -> None:
-        if ignore := self.snapshot.settings.ignoring(finding.subject, self.snapshot.today):
+        if ignore := self.snapshot.settings.ignoring(finding.subject, self.snapshot.today, finding.reference):
             self.ignored.append(Ignored(finding.subject, ignore.reason))
             return
         identity = (finding.subject, finding.reason, *finding.key)

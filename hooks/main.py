@@ -8,6 +8,8 @@ import sys
 def console() -> None:
     # One short run makes no cycles worth collecting, and has nothing to tear down but its streams.
     gc.disable()
+    if sys.getfilesystemencoding() != "utf-8":  # Paths must compare equal to the text that names them.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     code = main()
     for stream in (sys.stdout, sys.stderr):
         try:  # noqa: SIM105 - contextlib would slow the recorder down

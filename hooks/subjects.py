@@ -5,7 +5,7 @@ import posixpath
 
 from living_memory.model.errors import Problem
 from living_memory.repo.project import Project, relative
-from living_memory.rules.agents import SKILLS, subject_of
+from living_memory.rules.places import subject_of
 
 
 def rule_paths(project: Project, typed: str) -> list[str]:
@@ -18,7 +18,7 @@ def rule_paths(project: Project, typed: str) -> list[str]:
     paths = [path for path in paths if not os.path.isabs(path) and path.partition("/")[0] != ".."]
     if not paths:
         raise Problem(f"{typed} leads outside the project. Name a rule inside {project.root}.")
-    skills = [f"{path}/SKILL.md" for path in paths if SKILLS.folder in path]
+    skills = [f"{path}/SKILL.md" for path in paths if "/skills" in path]
     return [f".aioson/rules/{paths[0]}.md", *paths, *skills]
 
 

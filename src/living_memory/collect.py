@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from living_memory.evidence.journal_reader import read_journal
 from living_memory.evidence.ledger import Ledger, read_ledger
@@ -12,20 +13,27 @@ from living_memory.model.dates import from_epoch
 from living_memory.model.entries import Memory
 from living_memory.model.errors import Problem
 from living_memory.model.evidence import Evidence
+from living_memory.model.memory_files import MemoryFile, Name
 from living_memory.model.places import DATABASE, FEATURE_TABLE
+from living_memory.model.references import References
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.timeline import Gap, Timeline
+from living_memory.model.unjudged import Why
 from living_memory.repo.git import Git, GitError
 from living_memory.repo.project import SETTINGS_FILES, Project, relative
 from living_memory.repo.tree import Tree, commit_tree, working_tree
 from living_memory.rules.age import added_on, promotion_dates, read_ages
 from living_memory.rules.discovery import read_rules
+from living_memory.rules.memory_files import read_memory_files, read_names
 from living_memory.settings.aioson import learning_loop
 from living_memory.settings.reader import OtherTool, read_settings
 from living_memory.stores import find_store
 from living_memory.timeline.commit_facts import History, read_history
 from living_memory.timeline.features import build_timeline
+
+if TYPE_CHECKING:
+    from living_memory.repo.past import Past
 
 
 class Collector:
@@ -59,8 +67,37 @@ class Collector:
         return self._open_tree(self.git)
 
     @cached_property
+    def names(self) -> tuple[list[Name], list[str]]:
+        return read_names(self.tree, self.settings)
+
+    @cached_property
+    def files(self) -> list[MemoryFile]:
+        return read_memory_files(self.tree, self.names[0])
+
+    @cached_property
     def rules(self) -> list[Rule]:
-        return read_rules(self.tree, self.settings)
+        return read_rules(self.names[0], self.files)
+
+    @cached_property
+    def past(self) -> "Past":
+        """Raises GitError in a clone without trees."""
+        from living_memory.repo.past import Past
+        from living_memory.rules.references.proof import is_kept
+
+        return Past(self.tree, is_kept)
+
+    def _references(self) -> References:
+        if not self.files:
+            return References()
+        from living_memory.rules.references.proof import prove
+
+        try:
+            if self.git.head:
+                return prove(self.past, self.files)
+            why, advice = Why.NO_HISTORY, self.git.gap.advice if self.git.gap else ""
+        except GitError as error:
+            why, advice = Why.SHALLOW_HISTORY if self.git.is_partial else Why.NO_HISTORY, str(error)
+        return References((), tuple((file.subject, why) for file in self.files), advice)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -131,7 +168,9 @@ class Collector:
             case Need.TIMELINE:
                 return replace(snapshot, timeline=build_timeline(self.tree, self._history, self.now))
             case Need.RULES:
-                return replace(snapshot, rules=tuple(self.rules))
+                return replace(snapshot, files=tuple(self.files), rules=tuple(self.rules))
+            case Need.REFERENCES:
+                return replace(snapshot, references=self._references())
             case Need.RULE_HISTORY:
                 return self._with_rule_history(snapshot, detail)
             case Need.PROMOTIONS:

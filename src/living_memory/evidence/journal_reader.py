@@ -18,7 +18,7 @@ from living_memory.model.evidence import (
 )
 from living_memory.model.text import some
 from living_memory.repo.project import Project
-from living_memory.rules.agents import place_of, subject_of
+from living_memory.rules.places import place_of, subject_of
 
 
 def read_journal(project: Project) -> Evidence:

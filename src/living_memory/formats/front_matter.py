@@ -46,6 +46,17 @@ class Fields:
         return [part for item in _split(joined) for part in _split(_unquoted(item))]
 
 
+def head_of(text: str) -> str:
+    """The text to the end of its front matter, even where that stands below a comment or is never closed."""
+    opening = re.match(r"(?:\s|<!--.{0,2000}?-->|#[^\n]*\n){0,200}?---[ \t]*\n", text[:8192], re.S)
+    if not opening or not re.match(r"(?:\s|#[^\n]*\n){0,200}[\"']?[\w-]+[\"']?[ \t]*:", text[opening.end() :][:8192]):
+        return ""  # A horizontal rule.
+    closing = re.compile(r"^---+[ \t]*$\n?", re.M).search(text, opening.end())
+    return (
+        text[: closing.end()] if closing else text[: opening.end()] + text[opening.end() :].partition("\n\n")[0][:8192]
+    )
+
+
 def parse_front_matter(text: str, name: str) -> Fields:
     opening = re.match(r"\s*---[ \t]*\n", text)
     if not opening:

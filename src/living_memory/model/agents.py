@@ -11,8 +11,28 @@ class Agent(Word):
     WINDSURF = "windsurf"
     CLINE = "cline"
     KIRO = "kiro"
+    CODEX = "codex"
+    GEMINI = "gemini"
+    OPENCODE = "opencode"
+    ROO = "roo"
+    CONTINUE = "continue"
+    SHARED = "shared"
+    """The owner of `.agents/`, which many agents read."""
     CUSTOM = "custom"
     """Whoever reads the files under the `rules:` setting."""
+
+
+class Role(Word):
+    """What a memory file is to its agents."""
+
+    ALWAYS = "always_on"
+    IMPORTED = "imported"
+    RULE = "rule"
+    SKILL = "skill"
+    HELPER = "helper"
+    """A skill's other Markdown."""
+    COMMAND = "command"
+    SUBAGENT = "subagent"
 
 
 class Mode(Word):

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
+from living_memory.model.references import Commit
 from living_memory.model.repair import Repair
 from living_memory.model.settings import Settings
 from living_memory.model.snapshot import Need, Snapshot
@@ -44,6 +45,14 @@ class Finding(NamedTuple):
     key: tuple[str, ...] = ()
     """What tells it from its subject's other findings for the same reason, the most lasting part first."""
     repair: Repair = ()
+    reference: str | None = None
+    commit: Commit | None = None
+    """The one that made it stale."""
+    replacement: str | None = None
+    cause: str = ""
+    """A sentence that it shares with other findings. Text says it once, and then each one's `mention`."""
+    mention: str = ""
+    new: bool | None = None
     fingerprint: str = ""
 
 

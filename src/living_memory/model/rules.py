@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
-from living_memory.model.agents import Agent, Mode
+from living_memory.model.agents import Agent, Mode, Role
 from living_memory.model.timeline import Window
 
 
@@ -27,6 +27,8 @@ class Rule(NamedTuple):
     real_path: str
     """Where its symlinks lead. Both paths are relative to the project."""
     agent: Agent
+    """Whose folder it is in."""
+    role: Role
     mode: Mode
     base: str
     """The folder that it governs: '' or 'sub/'."""

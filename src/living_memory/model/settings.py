@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 
 class Ignore(NamedTuple):
-    subject: str
+    subject: str = "*"
     reason: str = ""
     until: date | None = None
+    reference: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,14 @@ class Settings:
     archival_is_certain: bool = True
     """False when an unreadable setting might have kept an entry, so nothing may be moved."""
 
-    def ignoring(self, subject: str, today: date) -> Ignore | None:
+    def ignoring(self, subject: str, today: date, reference: str | None = None) -> Ignore | None:
         for item in self.ignore:
-            matches = item.subject == subject or ("*" in item.subject and fnmatchcase(subject, item.subject))
-            if matches and (item.until is None or today <= item.until):
+            named = item.reference is None or (reference is not None and _fits(reference, item.reference))
+            if named and _fits(subject, item.subject) and (item.until is None or today <= item.until):
                 return item
         return None
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """Only `*` is special, as paths hold brackets."""
+    return name == pattern or ("*" in pattern and fnmatchcase(name, pattern.replace("[", "[[]")))

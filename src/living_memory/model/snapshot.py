@@ -9,6 +9,8 @@ from functools import cached_property
 from living_memory.model.agents import Agent
 from living_memory.model.entries import Memory
 from living_memory.model.evidence import Evidence, Learning
+from living_memory.model.memory_files import MemoryFile
+from living_memory.model.references import References
 from living_memory.model.rules import Age, Reach, Rule
 from living_memory.model.settings import Settings
 from living_memory.model.timeline import Timeline, Window
@@ -21,6 +23,8 @@ class Need(Enum):
     EVIDENCE = auto()
     TIMELINE = auto()
     RULES = auto()
+    """`files` and `rules`."""
+    REFERENCES = auto()
     RULE_HISTORY = auto()
     """`ages` and `reach`. Needs the timeline and the rules."""
     PROMOTIONS = auto()
@@ -40,7 +44,9 @@ class Snapshot:
     """A file to hang a finding on where a format demands one and the finding has none."""
     uses_aioson: bool = False
     timeline: Timeline = field(default_factory=Timeline)
+    files: tuple[MemoryFile, ...] = ()
     rules: tuple[Rule, ...] = ()
+    references: References = field(default_factory=References)
     ages: Mapping[str, Age] = field(default_factory=dict)
     reach: Mapping[str, Reach] = field(default_factory=dict)
     added: Mapping[str, datetime] = field(default_factory=dict)

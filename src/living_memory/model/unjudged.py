@@ -18,6 +18,8 @@ class Why(Word):
     UNREADABLE_EVIDENCE = "unreadable_evidence"
     UNREADABLE_RULE = "unreadable_rule"
     NOT_A_RULE = "not_a_rule"
+    VENDORED = "vendored"
+    A_RECORD = "a_record"
     MICRO = "micro"
     BEFORE_SINCE = "before_since"
 
@@ -41,6 +43,8 @@ _TEXTS = {
     Why.UNREADABLE_EVIDENCE: "the evidence is unreadable",
     Why.UNREADABLE_RULE: "the rule cannot be read",
     Why.NOT_A_RULE: "promoted to something that is not a rule file",
+    Why.VENDORED: "a skill from another project",
+    Why.A_RECORD: "a changelog, plan or archive",
     Why.MICRO: "classified MICRO",
     Why.BEFORE_SINCE: "closed before distillation.since",
 }

@@ -55,3 +55,32 @@ class Cache:
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             with open(self._path, "wb") as file:
                 file.write(self._seal(body) + b"\n" + body)
+
+
+class Answers:
+    """A cache of facts that never change, such as what a blob holds. Those unused for longest are dropped."""
+
+    def __init__(self, project: Project, name: str, key: object = None) -> None:
+        self._cache = Cache(project, name, key)
+        self._stored: dict[str, Any] = self._cache.load() or {}
+        self._used: dict[str, Any] = {}
+        self._changed = False
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._stored
+
+    def __getitem__(self, key: str) -> Any:
+        return self._used.setdefault(key, self._stored[key])
+
+    def get(self, key: str, default: object = None) -> Any:
+        return self[key] if key in self._stored else default
+
+    def __setitem__(self, key: str, value: object) -> None:
+        self._stored[key] = self._used[key] = value
+        self._changed = True
+
+    def save(self, spare: int = 500) -> None:
+        if self._changed:
+            unused = [item for item in self._stored.items() if item[0] not in self._used]
+            self._cache.save(dict(unused[-spare:]) | self._used)
+            self._changed = False

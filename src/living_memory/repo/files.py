@@ -46,8 +46,12 @@ def read_text(path: str, name: str, limit: int = MIB, *, cut: bool = False) -> s
 
 
 def read_json_object(path: str, name: str) -> dict[str, object]:
+    return parse_json_object(read_text(path, name), name)
+
+
+def parse_json_object(text: str | None, name: str) -> dict[str, object]:
     try:
-        found = json.loads((read_text(path, name) or "").strip() or "{}")
+        found = json.loads((text or "").strip() or "{}")
     except json.JSONDecodeError as error:
         raise Problem(f"{name}:{error.lineno}: not valid JSON ({error.msg}). Correct that line.") from error
     except (RecursionError, ValueError) as error:

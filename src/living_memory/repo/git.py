@@ -1,35 +1,57 @@
-"""Runs git through GitPython's command wrapper.
-
-Its object API is slow, ignores GIT_INDEX_FILE, and fails on SHA-256, reftable and index v4.
-"""
+"""Runs git, so that no personal setting changes what it prints and nothing is ever fetched."""
 
 import copy
-import glob
 import os
 import subprocess
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 from living_memory.model.errors import Problem
 from living_memory.model.text import shell
 from living_memory.model.timeline import Gap
 from living_memory.repo.project import Project
 
-# Personal settings that would change what git prints, and so give CI another answer.
+# Every setting that git documents for the commands we run, and that no option of ours already overrides.
 _NEUTRAL = (
-    *("log.showSignature=false", "log.follow=false", "log.showRoot=true", "diff.relative=false"),
-    *("i18n.logOutputEncoding=UTF-8", "color.ui=false", "core.fsmonitor=false", "core.excludesFile="),
+    *("log.showSignature=false", "log.follow=false", "log.showRoot=true", "log.diffMerges=separate"),
+    *("log.mailmap=false", "log.decorate=false", "log.date=default", "format.pretty=medium"),
+    *("diff.relative=false", "diff.renames=false", "diff.renameLimit=1000", "diff.submodule=short"),
+    *("grep.lineNumber=false", "grep.column=false", "grep.fallbackToNoIndex=false", "submodule.recurse=false"),
+    *("i18n.logOutputEncoding=UTF-8", "color.ui=false", "color.diff=false", "color.grep=false"),
+    *("core.fsmonitor=false", "core.warnAmbiguousRefs=false", "core.attributesFile=", "core.bigFileThreshold=512m"),
+)
+# Of git's variables, only those that say where its programs, settings and objects are.
+_INHERITED = (
+    "GIT_EXEC_PATH",
+    "GIT_CONFIG_",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_",
+    "GIT_ALTERNATE_",
+    "GIT_TRACE",
+    "GIT_TEST_",
 )
 # The last two keep a partial clone from fetching on demand.
 _ENVIRONMENT = {
+    "LANGUAGE": "C",
+    "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": "",
+    "GIT_ATTR_NOSYSTEM": "1",
     "GIT_FLUSH": "0",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
-RAW_DIFF = ("--raw", "--no-renames", "--no-abbrev", "-z")
+PLAIN_DIFF = ("--raw", "--no-abbrev", "-z", "--ignore-submodules=none", f"-O{os.devnull}")
+RAW_DIFF = (*PLAIN_DIFF, "--no-renames")
+PARTIAL = (
+    "This partial clone lacks old files, so what needs them is not judged. Clone without --filter: drop `filter` "
+    "and `sparse-checkout` from actions/checkout, or the --filter from GitLab's GIT_FETCH_EXTRA_FLAGS."
+)
+SHALLOW = (
+    "This clone is shallow, so what needs older history is not judged. Set `fetch-depth: 0` on "
+    'actions/checkout or `GIT_DEPTH: "0"` in GitLab, or run `git fetch --unshallow`.'
+)
 
 
 class GitError(Problem):
@@ -46,23 +68,20 @@ class Git:
         """The commits at which a shallow clone is cut off."""
         self.gap: Gap | None = None
         self.usable = False
-        self._reader: Any = None
+        self._reader: subprocess.Popen[bytes] | None = None
         if project.top is None:
             advice = "Not a git repository, so history is left out. Run `git init` and commit to include it."
             self.gap = Gap("absent", advice)
             return
-        _forget_other_repositories(project)
+        _keep_only_our_index(project)
         try:
             self._open(project.top)
-        except ImportError:
+        except FileNotFoundError:
             self.gap = Gap("unreadable", "git was not found, so history cannot be read. Put git on PATH.")
         except GitError as error:
             self.gap = Gap("unreadable", str(error))
 
     def _open(self, top: str) -> None:
-        import git
-
-        self._command = git.Git(top)
         answer = self.run("rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD", ok=(0, 1))
         shallow, _, head = os.fsdecode(answer).strip().partition("\n")
         self.usable, self.head = True, head or None
@@ -75,22 +94,33 @@ class Git:
     def at(self, commit: str) -> "Git":
         """The same repository, with its history ending at `commit`."""
         earlier = copy.copy(self)
-        earlier.head = commit
+        earlier.head, earlier._reader = commit, None
         return earlier
 
-    def start(self, *arguments: str) -> Any:
-        """GitPython's wrapper of the running process, which ends it when it is dropped."""
+    def _start(self, *arguments: str, errors: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
         options = [word for setting in _NEUTRAL for word in ("-c", setting)]
-        command: list[str] = [self._command.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments]
-        execute: Any = self._command.execute
-        return execute(command, istream=subprocess.PIPE, as_process=True, env=_ENVIRONMENT)
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
+        return subprocess.Popen(
+            ["git", *options, *arguments],
+            cwd=self.project.top,
+            env=inherited | _ENVIRONMENT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+        )
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        running = self.start(*arguments)
-        output, errors = running.proc.communicate(stdin)
-        if running.proc.returncode not in ok:
+        running = self._start(*arguments)
+        output, errors = running.communicate(stdin)
+        if running.returncode not in ok:
             raise GitError(self._explain(arguments[0], os.fsdecode(errors)))
-        return bytes(output)
+        return output
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Each release of git words a missing object differently, but a partial clone always marks its packs."""
+        packs = os.path.join(os.path.dirname(self.project.state_dir or ""), "objects", "pack")
+        return os.path.isdir(packs) and any(name.endswith(".promisor") for name in os.listdir(packs))
 
     def _explain(self, command: str, errors: str) -> str:
         if "safe.directory" in errors:
@@ -98,14 +128,8 @@ class Git:
                 "The repository belongs to another user, so git will not read it. If you trust it, run: "
                 f"git config --global --add safe.directory {shell(self.project.top or '')}"
             )
-        # Each release of git words a missing object differently, but a partial clone always marks its packs.
-        common = os.path.dirname(self.project.state_dir or "")
-        if glob.glob(os.path.join(glob.escape(common), "objects", "pack", "*.promisor")):
-            return (
-                "This partial clone lacks the old files that the timeline is read from. Clone without "
-                "--filter: drop `filter` and `sparse-checkout` from actions/checkout, or the --filter "
-                "from GitLab's GIT_FETCH_EXTRA_FLAGS."
-            )
+        if self.is_partial:
+            return PARTIAL
         cause = errors.strip().rpartition("\n")[2]
         return f"`git {command}` failed ({cause}). Check the repository with `git status` and `git fsck`."
 
@@ -133,7 +157,7 @@ class Git:
         return from_top in self.index
 
     def ignored(self, names: Iterable[str]) -> set[str]:
-        """Which of these paths the ignore rules cover. They need not exist."""
+        """Which of these paths any of this developer's ignore files hides. Verdicts ask `Tree.ignores` instead."""
         listed = b"".join(os.fsencode(f"./{self.project.prefix}{name}\0") for name in names)
         if not listed or not self.usable:
             return set()
@@ -142,8 +166,9 @@ class Git:
 
     def blob(self, name: str, limit: int) -> tuple[int, bytes]:
         """An object's size and its first `limit` bytes. One process serves all the requests of a run."""
-        reader = self._reader = self._reader or self.start("cat-file", "--batch")
-        reader.stdin.write(f"{name}\n".encode())
+        reader = self._reader = self._reader or self._start("cat-file", "--batch", errors=subprocess.DEVNULL)
+        assert reader.stdin and reader.stdout
+        reader.stdin.write(os.fsencode(f"{name}\n"))
         reader.stdin.flush()
         answer = reader.stdout.readline().split()
         if not answer or not answer[-1].isdigit():
@@ -151,7 +176,10 @@ class Git:
             raise GitError(self._explain("cat-file", "an object is missing"))
         size = int(answer[-1])
         data = reader.stdout.read(min(size, limit) + 1)[:-1]
-        self._reader = reader if size <= limit else None  # Quicker than reading the rest.
+        if size > limit:  # Quicker than reading the rest.
+            self._reader = None
+            reader.kill()
+            reader.communicate()
         return size, data
 
     def changes(self, *arguments: str, stdin: bytes = b"") -> dict[str, list[tuple[str, str, str]]]:
@@ -171,13 +199,8 @@ class Git:
         return commits
 
 
-def _forget_other_repositories(project: Project) -> None:
-    """A hook inherits variables that may describe another repository than the project's.
-
-    They are dropped, not corrected: an explicit GIT_DIR would switch off git's ownership check.
-    """
-    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_LITERAL_PATHSPECS"):
-        os.environ.pop(name, None)
+def _keep_only_our_index(project: Project) -> None:
+    """A hook inherits an index that may be another repository's."""
     if index := os.environ.pop("GIT_INDEX_FILE", None):
         for start in (os.getcwd(), project.top or ""):
             if os.path.realpath(os.path.dirname(os.path.join(start, index))) == project.git_dir:

@@ -49,7 +49,7 @@ def read_touches(
 
 
 def with_staged(tree: Tree, touches: dict[str, list[Change]], now: datetime) -> dict[str, list[Change]]:
-    staged = [change.path for change in tree.staged]
+    staged = sorted(tree.project.own(change.path for change in tree.staged))
     first = {path: [Change(now, None), *touches.get(path, ())] for path in staged}
     return first | {path: changes for path, changes in touches.items() if path not in first} if staged else touches
 

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from living_memory.model.errors import Problem
 from living_memory.repo.files import MIB, as_text, read_bytes, too_large
-from living_memory.repo.git import Git
+from living_memory.repo.git import RAW_DIFF, Git
 from living_memory.repo.project import STATE_FOLDERS, relative
 
 Kind = Literal["file", "folder", "link", "submodule", "other"]
@@ -22,9 +22,11 @@ _MAX_LINKS = 40
 
 
 class Change(NamedTuple):
-    status: str
-    """git's letter: A, D, M or T."""
     path: str
+    """From the repository's top."""
+    blob: str
+    """'' for a deletion."""
+    is_new: bool
 
 
 class Tree:
@@ -43,6 +45,7 @@ class Tree:
         self.is_commit = is_commit
         self._top = git.project.top or git.project.root
         self._kinds: dict[str, Kind | None] = {"": "folder"}
+        self._folders: dict[str, str | None] = {}
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -54,10 +57,20 @@ class Tree:
         """How the tracked files differ from the newest commit of this tree's history."""
         if self.is_commit or not self.git.head:
             return []
-        listed = self.git.run("diff-index", "--cached", "--name-status", "--no-renames", "-z", self.git.head, "--")
-        fields, prefix = os.fsdecode(listed).split("\0")[:-1], self.prefix
-        pairs = zip(fields[::2], fields[1::2], strict=True)
-        return [Change(status, path[len(prefix) :]) for status, path in pairs if path.startswith(prefix)]
+        return self.changes_since(self.git.head)
+
+    def changes_since(self, commit: str) -> list[Change]:
+        command = (
+            ("diff-tree", "-r", commit, self.git.head or "") if self.is_commit else ("diff-index", "--cached", commit)
+        )
+        fields = os.fsdecode(self.git.run(*command, *RAW_DIFF, "--")).split("\0")[:-1]
+        pairs = ((about.rsplit(" ", 2), path) for about, path in zip(fields[::2], fields[1::2], strict=True))
+        return [Change(path, "" if status == "D" else blob, status == "A") for (_, blob, status), path in pairs]
+
+    def stored_as(self, path: str) -> str | None:
+        """The id of the blob that `read` would give, if it reads that from git."""
+        entry = self._stored.get(self._real(path) or "")
+        return entry and blob_of(entry)
 
     def has_name(self, path: str) -> bool:
         """True for a dangling symlink too."""
@@ -98,11 +111,12 @@ class Tree:
     def text(self, path: str, limit: int = MIB, *, cut: bool = False) -> str | None:
         return as_text(self.read(path, limit, cut=cut), path)
 
-    def size(self, path: str) -> int:
-        real = self._real(path) or ""
-        if real in self._stored:
-            return self.git.blob(blob_of(self._stored[real]), MIB)[0]
-        return os.path.getsize(os.path.join(self._top, real))
+    def beginning(self, path: str, limit: int) -> tuple[int, bytes]:
+        """A file's size and its first `limit` bytes."""
+        if blob := self.stored_as(path):
+            return self.git.blob(blob, limit)
+        data = self.read(path, limit, cut=True) or b""
+        return len(data) if len(data) < limit else os.path.getsize(self.project.path(path)), data
 
     def names_in(self, folder: str) -> list[str]:
         real = self._real(folder)
@@ -146,8 +160,14 @@ class Tree:
 
     def _real(self, path: str) -> str | None:
         """From the top, with no symlink left in it."""
-        done: list[str] = []
-        rest, links = (self.prefix + path).split("/")[::-1], 0
+        folder, _, name = (self.prefix + path).rpartition("/")
+        if folder not in self._folders:
+            self._folders[folder] = self._followed_from([], folder)
+        real = self._folders[folder]
+        return None if real is None else self._followed_from(real.split("/") if real else [], name)
+
+    def _followed_from(self, done: list[str], path: str) -> str | None:
+        rest, links = path.split("/")[::-1], 0
         while rest:
             part = rest.pop()
             if part.lower() == ".git" or (part == ".." and not done) or links > _MAX_LINKS:
@@ -157,7 +177,7 @@ class Tree:
             elif part not in ("", "."):
                 here = "/".join([*done, part])
                 if self._kind(here) == "link":
-                    target, links = self._target(here), links + 1
+                    target, links = self.target(here), links + 1
                     if os.path.isabs(target):
                         done, target = [], relative(os.path.realpath(target), self._top)
                     rest += target.split("/")[::-1]
@@ -165,7 +185,8 @@ class Tree:
                     done.append(part)
         return "/".join(done)
 
-    def _target(self, link: str) -> str:
+    def target(self, link: str) -> str:
+        """What a symlink holds. `link` is from the top."""
         if link in self._stored:
             return os.fsdecode(self.git.blob(blob_of(self._stored[link]), 4096)[1])
         return os.readlink(os.path.join(self._top, link)).replace(os.sep, "/")

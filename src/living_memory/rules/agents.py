@@ -1,4 +1,4 @@
-"""Where each agent keeps its rules and when it loads them.
+"""The table of agents: where each keeps its memory, and how it loads it.
 
 The recorder imports this on every file that an agent reads, so it uses no dataclasses or typing.
 """
@@ -6,86 +6,162 @@ The recorder imports this on every file that an agent reads, so it uses no datac
 from living_memory.model.agents import Agent, Mode
 from living_memory.model.places import AIOSON_RULES
 
-# Rules below these folders belong to a fixture or to someone else's code.
-_FOREIGN = {
-    *("node_modules", "vendor", "vendored", "third_party", "third-party", "site-packages", ".venv"),
-    *("fixtures", "fixture", "__fixtures__", "testdata", "test-data", "test_data", "test-fixtures"),
-    *("__snapshots__", "__tests__", "test", "tests", "template", "templates", "example", "examples"),
-    *("samples", ".living-memory"),
-}
+MARKDOWN = (".md",)
 
 
-class RuleFolder:
+class Rules:
+    """How the files of a rules folder are named and scoped."""
+
     def __init__(
         self,
-        agent: Agent,
-        folder: str,
-        suffixes: tuple[str, ...],
-        *,
+        suffixes: tuple[str, ...] = MARKDOWN,
         globs_key: str = "",
         switch: tuple[str, dict[str, Mode]] = ("", {}),
         without_globs: Mode = Mode.ON_DEMAND,
-        not_rules: tuple[str, ...] = (),
     ) -> None:
-        self.agent = agent
-        self.folder = folder
         self.suffixes = suffixes
         self.globs_key = globs_key
         self.switch = switch
         """A front matter key, and those of its values that settle the mode whatever the globs say."""
         self.without_globs = without_globs
-        self.not_rules = not_rules
-
-    def holds(self, name: str) -> bool:
-        if not name.endswith(self.suffixes) or name.startswith(self.not_rules):
-            return False
-        if self.agent is Agent.AIOSON:
-            parts = name.lower().split("/")
-            return parts[-1] != "readme.md" and not any(part.startswith("_") for part in parts)
-        return self is not SKILLS or name.count("/") == 1
 
 
-_WINDSURF = ("trigger", {"always_on": Mode.ALWAYS, "model_decision": Mode.ON_DEMAND, "manual": Mode.ON_DEMAND})
-_KIRO = ("inclusion", {"": Mode.ALWAYS, "always": Mode.ALWAYS, "manual": Mode.ON_DEMAND, "auto": Mode.ON_DEMAND})
-SKILLS = RuleFolder(Agent.CLAUDE, ".claude/skills/", ("/SKILL.md",))
+class Row:
+    """Lists are separated by spaces. `-MODE` in a folder is optional, and stands for any of Roo's modes."""
 
-FOLDERS = (
-    RuleFolder(Agent.AIOSON, AIOSON_RULES, (".md",), switch=("load_tier", {"always": Mode.ALWAYS})),
-    RuleFolder(Agent.CLAUDE, ".claude/rules/", (".md",), globs_key="paths", without_globs=Mode.ALWAYS),
-    SKILLS,
-    RuleFolder(
-        Agent.CURSOR, ".cursor/rules/", (".mdc",), globs_key="globs", switch=("alwaysapply", {"true": Mode.ALWAYS})
+    def __init__(
+        self,
+        title: str,
+        signs: str,
+        *,
+        always: str = "",
+        nested: str = "",
+        rules: dict[str, Rules] | None = None,
+        skills: str = "",
+        commands: str = "",
+        subagents: str = "",
+    ) -> None:
+        self.title = title
+        self.signs = signs.split()
+        """What only this agent's users keep in a repository."""
+        self.always = always.split()
+        self.nested = nested.split()
+        """Those of `always` that it also reads in subfolders."""
+        self.rules = rules or {}
+        self.skills = skills.split()
+        self.commands = commands.split()
+        """Each is `FOLDER/*SUFFIX`, like the subagents."""
+        self.subagents = subagents.split()
+
+
+_ALWAYS_APPLY = ("alwaysapply", {"true": Mode.ALWAYS})
+_TRIGGER = ("trigger", {"always_on": Mode.ALWAYS, "model_decision": Mode.ON_DEMAND, "manual": Mode.ON_DEMAND})
+_INCLUSION = ("inclusion", {"": Mode.ALWAYS, "always": Mode.ALWAYS, "manual": Mode.ON_DEMAND, "auto": Mode.ON_DEMAND})
+_CLAUDE = Rules(globs_key="paths", without_globs=Mode.ALWAYS)
+_CLINE = Rules((".md", ".txt"), "paths", without_globs=Mode.ALWAYS)
+_WINDSURF = Rules(globs_key="globs", switch=_TRIGGER)
+
+AGENTS = {
+    Agent.AIOSON: Row("AIOSON", ".aioson", rules={AIOSON_RULES: Rules(switch=("load_tier", {"always": Mode.ALWAYS}))}),
+    Agent.CLAUDE: Row(
+        "Claude Code",
+        ".claude CLAUDE.md",
+        always="CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md",
+        nested="CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md",
+        rules={".claude/rules/": _CLAUDE},
+        skills=".claude/skills/",
+        commands=".claude/commands/*.md",
+        subagents=".claude/agents/*.md",
     ),
-    RuleFolder(Agent.COPILOT, ".github/instructions/", (".instructions.md",), globs_key="applyto"),
-    RuleFolder(Agent.WINDSURF, ".windsurf/rules/", (".md",), globs_key="globs", switch=_WINDSURF),
-    RuleFolder(Agent.WINDSURF, ".devin/rules/", (".md",), globs_key="globs", switch=_WINDSURF),
-    RuleFolder(
-        Agent.CLINE,
-        ".clinerules/",
-        (".md", ".txt"),
-        globs_key="paths",
-        without_globs=Mode.ALWAYS,
-        not_rules=("workflows/", "hooks/", "skills/"),
+    Agent.CURSOR: Row(
+        "Cursor",
+        ".cursor .cursorrules",
+        always="AGENTS.md .cursorrules",
+        nested="AGENTS.md",
+        rules={".cursor/rules/": Rules((".mdc",), "globs", _ALWAYS_APPLY)},
+        skills=".cursor/skills/ .agents/skills/ .claude/skills/ .codex/skills/",
+        commands=".cursor/commands/*.md",
+        subagents=".cursor/agents/*.md .claude/agents/*.md .codex/agents/*.md",
     ),
-    RuleFolder(Agent.CLINE, ".cline/rules/", (".md", ".txt"), globs_key="paths", without_globs=Mode.ALWAYS),
-    RuleFolder(Agent.KIRO, ".kiro/steering/", (".md",), globs_key="filematchpattern", switch=_KIRO),
-)
-
-
-def place_of(path: str) -> tuple[RuleFolder, str] | None:
-    """The kind of rule at a project-relative path, and the folder that it governs ('' or 'sub/')."""
-    rooted = "/" + path
-    for kind in FOLDERS:
-        start = rooted.find("/" + kind.folder)
-        if start < 0 or not kind.holds(path[start + len(kind.folder) :]):
-            continue
-        base = path[:start]
-        if not base or (kind.agent is not Agent.AIOSON and _FOREIGN.isdisjoint(base.lower().split("/"))):
-            return kind, base
-    return None
-
-
-def subject_of(path: str) -> str:
-    if path.startswith(AIOSON_RULES):
-        return "rule:" + path[len(AIOSON_RULES) :].removesuffix(".md")
-    return "rule:" + path
+    Agent.COPILOT: Row(
+        "Copilot",
+        ".github/copilot-instructions.md .github/instructions .github/skills .github/prompts .github/agents",
+        always=".github/copilot-instructions.md AGENTS.md CLAUDE.md .claude/CLAUDE.md GEMINI.md",
+        nested="AGENTS.md CLAUDE.md GEMINI.md",
+        rules={".github/instructions/": Rules((".instructions.md",), "applyto"), ".claude/rules/": _CLAUDE},
+        skills=".github/skills/ .agents/skills/ .claude/skills/",
+        commands=".github/prompts/*.prompt.md",
+        subagents=".github/agents/*.md .claude/agents/*.md",
+    ),
+    Agent.CODEX: Row(
+        "Codex",
+        ".codex AGENTS.override.md",
+        always="AGENTS.override.md AGENTS.md",
+        nested="AGENTS.override.md AGENTS.md",
+        skills=".agents/skills/ .codex/skills/",
+        subagents=".codex/agents/*.toml",
+    ),
+    Agent.GEMINI: Row(
+        "Gemini CLI",
+        ".gemini/settings.json .gemini/skills .gemini/commands .gemini/agents GEMINI.md",
+        always="GEMINI.md",
+        nested="GEMINI.md",
+        skills=".gemini/skills/ .agents/skills/",
+        commands=".gemini/commands/*.toml",
+        subagents=".gemini/agents/*.md",
+    ),
+    Agent.OPENCODE: Row(
+        "opencode",
+        ".opencode/skills .opencode/commands .opencode/agents .opencode/opencode.json opencode.json opencode.jsonc",
+        always="AGENTS.md",
+        nested="AGENTS.md",
+        skills=".opencode/skills/ .claude/skills/ .agents/skills/",
+        commands=".opencode/commands/*.md",
+        subagents=".opencode/agents/*.md",
+    ),
+    Agent.CLINE: Row(
+        "Cline",
+        ".clinerules .cline",
+        always="AGENTS.md .clinerules .cursorrules .windsurfrules",
+        rules={".clinerules/": _CLINE, ".cline/rules/": _CLINE},
+        skills=".cline/skills/ .clinerules/skills/ .agents/skills/ .claude/skills/",
+        commands=".clinerules/workflows/*.md .cline/workflows/*.md",
+        subagents=".cline/agents/*.yaml .cline/agents/*.yml",
+    ),
+    Agent.ROO: Row(
+        "Roo",
+        ".roo .roomodes .roorules",
+        always="AGENTS.md AGENT.md AGENTS.local.md .roorules .roomodes",
+        rules={".roo/rules-MODE/": Rules(("",), without_globs=Mode.ALWAYS)},
+        skills=".roo/skills-MODE/ .agents/skills-MODE/",
+        commands=".roo/commands/*.md",
+    ),
+    Agent.WINDSURF: Row(
+        "Windsurf",
+        ".windsurf .devin/rules .devin/skills .devin/workflows .devin/agents .windsurfrules",
+        always="AGENTS.md .windsurfrules",
+        nested="AGENTS.md",
+        rules={".windsurf/rules/": _WINDSURF, ".devin/rules/": _WINDSURF},
+        skills=".devin/skills/ .windsurf/skills/ .agents/skills/",
+        commands=".devin/workflows/*.md .windsurf/workflows/*.md",
+        subagents=".devin/agents/*.md",
+    ),
+    Agent.KIRO: Row(
+        "Kiro",
+        ".kiro",
+        always="AGENTS.md",
+        nested="AGENTS.md",
+        rules={".kiro/steering/": Rules(globs_key="filematchpattern", switch=_INCLUSION)},
+        skills=".kiro/skills/",
+        subagents=".kiro/agents/*.json",
+    ),
+    Agent.CONTINUE: Row(
+        "Continue",
+        ".continue .continuerules",
+        always="AGENTS.md AGENT.md CLAUDE.md .continuerules",
+        rules={".continue/rules/": Rules(globs_key="globs", switch=_ALWAYS_APPLY, without_globs=Mode.ALWAYS)},
+        skills=".continue/skills/ .claude/skills/",
+        commands=".continue/prompts/*.md",
+        subagents=".continue/agents/*.md .continue/agents/*.yaml",
+    ),
+}

@@ -7,14 +7,13 @@ from datetime import date
 from itertools import count
 
 from living_memory.archive_records import ARCHIVE, Record, read_records, record_stem
-from living_memory.model.agents import Agent
+from living_memory.model.agents import Agent, Role
 from living_memory.model.errors import Problem
 from living_memory.model.rules import Rule
 from living_memory.model.step import Step
 from living_memory.repo import disk
 from living_memory.repo.git import Git
 from living_memory.repo.project import Project, relative
-from living_memory.rules.agents import SKILLS, place_of
 from living_memory.rules.archived import AIOSON_ARCHIVE
 
 
@@ -32,8 +31,8 @@ def _is_there(project: Project, name: str) -> bool:
 
 def _files_of(git: Git, rule: Rule) -> tuple[list[str], str]:
     """What leaves with a rule, the rule itself last, and the folder up to which empty ones are removed."""
-    project, folder, place = git.project, posixpath.dirname(rule.path), place_of(rule.path)
-    if not place or place[0] is not SKILLS:
+    project, folder = git.project, posixpath.dirname(rule.path)
+    if rule.role is not Role.SKILL:
         return [rule.path], folder
     if os.path.islink(project.path(folder)):
         return [folder], posixpath.dirname(folder)

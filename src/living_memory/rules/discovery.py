@@ -1,58 +1,46 @@
-"""Finds the project's rule files and reads how each is loaded."""
+"""Tells which memory files are rules, and how each is loaded."""
 
-import re
+from collections.abc import Sequence
 
-from living_memory.formats import globs
-from living_memory.formats.front_matter import LIMIT, parse_front_matter
-from living_memory.model.agents import Agent, Mode
+from living_memory.formats.front_matter import parse_front_matter
+from living_memory.model.agents import Agent, Mode, Role
 from living_memory.model.dates import parse_day
 from living_memory.model.errors import Problem
+from living_memory.model.memory_files import MemoryFile, Name
 from living_memory.model.rules import Expiry, Rule, Scope
-from living_memory.model.settings import Settings
-from living_memory.repo.tree import Tree
-from living_memory.rules import agents
+from living_memory.rules.agents import Rules
+from living_memory.rules.places import place_of, subject_of
 
-_MARK = "|".join(sorted({re.escape(kind.folder.split("/")[0]) for kind in agents.FOLDERS}))
-_CUSTOM = agents.RuleFolder(Agent.CUSTOM, "", ())
+_RULES = (Role.RULE, Role.SKILL)
 
 
-def read_rules(tree: Tree, settings: Settings) -> list[Rule]:
-    git = tree.git
-    # Nested folders are found through git, which spares a walk of the whole tree.
-    nested = (re.match(rf"(.+?/)(?:{_MARK})(?:/|$)", path) for path in tree.files if "/." in path)
-    paths = {
-        path
-        for base in {"", *(match[1] for match in nested if match)}
-        for kind in agents.FOLDERS
-        if agents.place_of(f"{base}{kind.folder}x{kind.suffixes[0]}")
-        for path in tree.walk(base + kind.folder)
-        if agents.place_of(path)
-    }
-    if settings.rules:
-        patterns = globs.expand(settings.rules)
-        known = [*tree.files, *git.paths("ls-files", "-zo", "--exclude-standard")] if git.usable else tree.walk("")
-        selected = (path for path in globs.matching(patterns, known) if not path.startswith(".living-memory/"))
-        paths.update(path for path in selected if tree.is_file(path))
-
-    rules = [_read_rule(tree, path) for path in sorted(paths)]
-    # A git-ignored rule is one developer's own, and CI would never see it.
-    unshared = [r for r in rules if r.agent is not Agent.AIOSON and r.real_path not in tree.files and not r.problem]
-    private = git.ignored(rule.real_path for rule in unshared)
+def read_rules(names: Sequence[Name], files: Sequence[MemoryFile]) -> list[Rule]:
+    found = {name.path: file for file in files for name in file.names}
     distinct: dict[tuple[str, str, str], Rule] = {}
-    for rule in sorted(rules, key=lambda rule: rule.path != rule.real_path):
-        if rule.real_path not in private:
-            distinct.setdefault((rule.agent, rule.base, rule.real_path), rule)
+    rules = [_read_rule(name, found.get(name.path)) for name in names if name.role in _RULES]
+    for rule in sorted(
+        rules,
+        key=lambda rule: (
+            rule.path not in found or rule.subject != found[rule.path].subject,
+            rule.path != rule.real_path,
+        ),
+    ):
+        # Each agent reads a rule's front matter in its own way, but a skill is one skill.
+        key: tuple[str, str] = (rule.agent, rule.base) if rule.role is Role.RULE else (rule.role, "")
+        distinct.setdefault((*key, rule.real_path), rule)
     return sorted(distinct.values(), key=lambda rule: rule.subject)
 
 
-def _read_rule(tree: Tree, path: str) -> Rule:
-    kind, base = agents.place_of(path) or (_CUSTOM, "")
-    real = tree.resolve(path)
-    rule = Rule(agents.subject_of(path), path, real or path, kind.agent, Mode.ON_DEMAND, base)
-    if real is None or not tree.exists(path):
+def _read_rule(name: Name, file: MemoryFile | None) -> Rule:
+    path, place = name.path, place_of(name.path)
+    agent, kind = (place[0].agent, place[0].rules) if place else (Agent.CUSTOM, Rules())
+    rule = Rule(subject_of(path), path, file.path if file else path, agent, name.role, Mode.ON_DEMAND, name.base)
+    if not file:
         return rule._replace(problem=f"{path} is a symlink to nothing inside the project. Mend or remove it.")
+    if not file.page.is_text:
+        return rule._replace(problem=f"{path}:1: it {file.page.problem}")
     try:
-        fields = parse_front_matter(tree.text(path, LIMIT, cut=True) or "", path)
+        fields = parse_front_matter(file.page.head, path)
     except Problem as problem:
         return rule._replace(problem=str(problem))
 
@@ -65,7 +53,7 @@ def _read_rule(tree: Tree, path: str) -> Rule:
     expires = fields.text("expires")
     return rule._replace(
         mode=mode,
-        size=tree.size(path),
+        size=file.page.size,
         scope=Scope(scope, fields.line(kind.globs_key)) if mode is Mode.SCOPED else None,
         expiry=Expiry(expires, fields.line("expires"), parse_day(expires)) if expires else None,
         auto_promoted=fields.text("source").lower() == "auto-promoted",

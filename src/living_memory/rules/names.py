@@ -6,7 +6,7 @@ import re
 
 from living_memory.model.places import AIOSON_RULES
 from living_memory.repo.project import SETTINGS_FILES, Project
-from living_memory.rules.agents import place_of
+from living_memory.rules.places import place_of
 
 
 def is_rule(project: Project, path: str, config: str | None) -> bool:

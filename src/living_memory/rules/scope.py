@@ -12,6 +12,7 @@ from living_memory.model.rules import Activity, Reach, Rule, Scope, Touch
 from living_memory.model.timeline import Window
 from living_memory.repo.git import Git, GitError
 from living_memory.repo.history import first_parents, read_touches, with_staged
+from living_memory.repo.ignored import Ignored
 from living_memory.repo.tree import Tree
 from living_memory.rules.nearest_glob import nearest_glob
 
@@ -23,7 +24,7 @@ def read_reach(
     git = tree.git
     if not git.head:
         return {}
-    tracked = globs.PathIndex(sorted(tree.files))
+    tracked, ignored = globs.PathIndex(sorted(tree.files)), Ignored(tree)
     try:
         touches = with_staged(tree, read_touches(git, since, None, remember=not detail), now) if judge else {}
     except GitError:
@@ -45,7 +46,7 @@ def read_reach(
             return Reach("unknown", problem=f"{rule.path}:{scope.line}: {problem}")
         if any(_matched(tracked, rule, 1)):
             return Reach("live", activity(rule))
-        if _aims_past_git(tree, patterns, rule.base):
+        if _aims_past_git(tree, ignored, patterns, rule.base):
             return Reach("untracked")
         nearest = nearest_glob(tree.files, tracked, scope.globs)
         return Reach("dead", activity(rule), nearest, _has_neighbours(tracked, rule, patterns))
@@ -90,7 +91,7 @@ def _has_neighbours(tracked: globs.PathIndex, rule: Rule, patterns: list[str]) -
     return any(_matched(tracked, rule._replace(scope=Scope(wider, 1)), 1))
 
 
-def _aims_past_git(tree: Tree, patterns: list[str], base: str) -> bool:
+def _aims_past_git(tree: Tree, ignored: Ignored, patterns: list[str], base: str) -> bool:
     """Whether a glob aims at ignored files, or into a submodule or a symlinked folder.
 
     Ignored files do not exist in CI, so the ignore rules are asked about an invented path instead.
@@ -105,7 +106,4 @@ def _aims_past_git(tree: Tree, patterns: list[str], base: str) -> bool:
             if any(start + "/".join(parts[:end]) in tree.files for end in range(1, len(parts))):
                 return True
             examples |= {start + example, f"{start}{example}/x"}
-    try:
-        return bool(tree.git.ignored(sorted(examples)))
-    except GitError:
-        return True  # git refuses to look behind a symlink.
+    return any(tree.prefix + example in ignored for example in examples)

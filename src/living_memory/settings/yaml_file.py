@@ -60,8 +60,8 @@ def _archive_file(text: str) -> str:
 
 def _subject(text: str) -> str:
     kind, _, name = text.partition(":")
-    if kind.lower() not in ("rule", "learning", "feature", "entry") or not name.strip():
-        raise ValueError(f"'{text}' must start with rule:, learning:, feature: or entry:")
+    if kind.lower() not in ("rule", "learning", "feature", "entry", "note") or not name.strip():
+        raise ValueError(f"'{text}' must start with rule:, learning:, feature:, entry: or note:")
     return f"{kind.lower()}:{name.strip()}"
 
 
@@ -82,7 +82,7 @@ SECTIONS: dict[str, dict[str, Convert]] = {
         "ttl_overrides_age": _FLAG,
     },
 }
-IGNORE_KEYS: dict[str, Convert] = {"subject": _subject, "reason": str, "until": _day}
+IGNORE_KEYS: dict[str, Convert] = {"subject": _subject, "reference": str, "reason": str, "until": _day}
 
 
 def read_config_file(path: str, name: str) -> tuple[dict[str, Any], list[str]]:
@@ -151,8 +151,8 @@ class _Reader:
     def ignore(self, node: yaml.Node) -> Ignore | None:
         before = len(self.problems)
         values = self.scalars(node, IGNORE_KEYS, "ignore.")
-        if len(self.problems) == before and "subject" not in values:
-            self.complain(node, "each item of ignore needs a subject.")
+        if len(self.problems) == before and not {"subject", "reference"} & values.keys():
+            self.complain(node, "each item of ignore needs a subject or a reference.")
         return Ignore(**values) if len(self.problems) == before else None
 
     def globs(self, node: yaml.Node, text: str) -> tuple[str, ...]:

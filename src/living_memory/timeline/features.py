@@ -8,21 +8,18 @@ from living_memory.model.errors import Problem
 from living_memory.model.places import FEATURE_TABLE
 from living_memory.model.timeline import Feature, Gap, Timeline
 from living_memory.repo.files import refuse_conflicts
+from living_memory.repo.git import SHALLOW
 from living_memory.repo.tree import Tree
 from living_memory.timeline.commit_facts import Fact, History
 from living_memory.timeline.table import TABLE_LIMIT, Row, done_rows
 
-_SHALLOW = (
-    "This clone is shallow, so what needs older history is not judged. Set `fetch-depth: 0` on "
-    'actions/checkout or `GIT_DEPTH: "0"` in GitLab, or run `git fetch --unshallow`.'
-)
 _UNCOMMITTED = 1 << 62
 
 
 def build_timeline(tree: Tree, history: History, now: datetime) -> Timeline:
     git, gap = tree.git, tree.git.gap
     if cuts := [fact.time for fact in history.facts if fact.kind == "cut"]:
-        gap = Gap("shallow", _SHALLOW, from_epoch(max(cuts)))
+        gap = Gap("shallow", SHALLOW, from_epoch(max(cuts)))
     try:
         rows, notes = _read_table(tree)
     except Problem as problem:

@@ -4,7 +4,6 @@ import os
 
 from living_memory.evidence.recorders import Payload, mapping
 from living_memory.model.agents import Recorder
-from living_memory.rules.agents import SKILLS
 
 
 def sender(payload: Payload) -> Recorder:
@@ -27,7 +26,7 @@ def files_loaded(payload: Payload) -> list[str]:
         return []
     # A nested skill whose name clashes is called `apps/web:deploy`.
     folder, _, name = skill.lstrip("/").rpartition(":")
-    while not os.path.isfile(found := os.path.join(here, folder, SKILLS.folder, name, "SKILL.md")):
+    while not os.path.isfile(found := os.path.join(here, folder, ".claude/skills", name, "SKILL.md")):
         if os.path.exists(os.path.join(here, ".git")) or os.path.dirname(here) == here:
             return []
         here = os.path.dirname(here)

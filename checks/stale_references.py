@@ -1,0 +1,84 @@
+"""Text in memory files that names something which the repository has removed."""
+
+from living_memory.checks import hints
+from living_memory.checks.tally import Tally
+from living_memory.model.references import Stale
+from living_memory.model.report import Check, Finding, Ignored, Result
+from living_memory.model.snapshot import Need, Snapshot
+from living_memory.model.text import count
+from living_memory.model.words import Word
+
+
+class Reason(Word):
+    PATH_MOVED = "path_moved"
+    PATH_REMOVED = "path_removed"
+    SCRIPT_REMOVED = "script_removed"
+
+
+def stale_references(snapshot: Snapshot) -> Result:
+    tally = Tally(CHECK, snapshot)
+    stale, unjudged, advice = snapshot.references
+    for item in stale:
+        if item.mention.excuse == "marked":
+            tally.ignored.append(Ignored(item.subject, f"line {item.mention.line} is marked"))
+        else:
+            tally.accuse(_finding(snapshot, item))
+    for subject, why in unjudged:
+        tally.leave(subject, why)
+    spoken_of = {finding.subject for finding in tally.findings} | {subject for subject, _ in unjudged}
+    tally.passed += [file.subject for file in snapshot.files if file.subject not in spoken_of]
+    tally.notes += [f"{file.path} {file.page.problem}" for file in snapshot.files if file.page.problem]
+    tally.notes += filter(None, [advice])
+    return tally.result(
+        count(len(tally.findings), "stale reference") if tally.findings else "",
+        skip="No memory file could be judged." if snapshot.files else "No memory files were found.",
+        idle=not snapshot.files,
+        files=len(snapshot.files),
+    )
+
+
+def _finding(snapshot: Snapshot, stale: Stale) -> Finding:
+    mention, commit, move = stale.mention, stale.commit, stale.move
+    gone, to = (path.removeprefix(snapshot.prefix) for path in (stale.gone, move.to))
+    reference = mention.within + mention.name if mention.form == "drawn" else mention.name
+    if mention.form == "script":
+        reason, reference = Reason.SCRIPT_REMOVED, f"{mention.tool} {mention.name}"
+        verb, rest = "remove", f"the script {mention.name} from {gone}"
+    elif to:
+        reason, verb, rest = Reason.PATH_MOVED, "move", f"{'part of ' * move.split}{gone} to {to}"
+    else:
+        reason, verb, rest = Reason.PATH_REMOVED, "remove", gone
+    if commit.id:
+        cause = f'Commit {commit.id[:10]} ({commit.day}, "{commit.subject[:72]}") {verb}d {rest}.'
+    else:
+        cause = f"This commit {verb}s {rest}."
+    said = f"{stale.path}:{mention.line} names {reference}"
+    hint = hints.ours(snapshot, "fix")
+    if not stale.repair:
+        shown = f"git show --stat {commit.id[:10]}" if commit.id else "git diff --cached --stat"
+        hint = f"# edit or delete the line, or keep it with <!-- living-memory: ignore -->\n{shown}"
+    return Finding(
+        stale.subject,
+        reason,
+        f"{said}. {cause}",
+        hint,
+        stale.path,
+        mention.line,
+        key=(reference, mention.line_id),
+        repair=stale.repair,
+        reference=reference,
+        commit=commit,
+        replacement=to or None,
+        cause=cause,
+        mention=said,
+    )
+
+
+CHECK = Check(
+    "stale_references",
+    stale_references,
+    needs={Need.RULES, Need.REFERENCES},
+    purpose="Text that names something the repository removed",
+    about="rule:",
+    passes="History shows nothing that it names as removed.",
+)

@@ -1,0 +1,63 @@
+"""Patterns as `.gitignore` has them. Claude Code matches a rule's `paths` the same way."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+_TOKEN = re.compile(r"(?:(?<=/)|^)\*\*+(?:/|$)|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\\?.", re.S)
+_CLASSES = {"[:digit:]": "0-9", "[:alpha:]": "a-zA-Z", "[:alnum:]": "a-zA-Z0-9", "[:lower:]": "a-z", "[:upper:]": "A-Z"}
+
+
+class Patterns:
+    def __init__(self, lines: Iterable[str], *, any_case: bool = False) -> None:
+        kept = (re.sub(r"(?<!\\) +$", "", line) if line.endswith(" ") else line for line in lines)
+        self._lines = [line for line in kept if line and not line.startswith("#")][::-1]
+        self._any_case = any_case
+
+    def verdict(self, path: str) -> bool | None:
+        """What the last pattern that matches this very path says. A folder's path ends in a slash."""
+        text = path.lower() if self._any_case else path
+        for line in self._lines:
+            pattern = (line.lower() if self._any_case else line).removeprefix("!")
+            if plainest_part(pattern) in text and _compiled(pattern).fullmatch(text):
+                return not line.startswith("!")
+        return None
+
+    def match(self, path: str) -> bool:
+        """Nothing can be taken back below a folder that matches."""
+        return any(self.verdict(step) for step in steps_to(path))
+
+
+def steps_to(path: str) -> list[str]:
+    """For `a/b/c`: `a/`, `a/b/` and `a/b/c`."""
+    return [path[: at + 1] for at, char in enumerate(path[:-1]) if char == "/"] + [path]
+
+
+@cache
+def plainest_part(pattern: str) -> str:
+    """Text that every match contains, which spares most patterns their compilation."""
+    return max((part.strip("/") for part in re.split(r"[*?\\]", re.sub(r"\[.*\]", "*", pattern))), key=len)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    body = pattern.removesuffix("/")
+    start = "" if "/" in body else "(?:.*/)?"
+    middle = "".join(map(_translated, _TOKEN.findall(body.removeprefix("/"))))
+    try:
+        return re.compile(start + middle + ("/" if pattern.endswith("/") else "(?<!/)/?"), re.S)
+    except re.error:  # A range such as [z-a].
+        return re.compile("(?!)")
+
+
+def _translated(token: str) -> str:
+    if token.startswith("*"):
+        return "(?:.*/)?" if token.endswith("/") else "[^/]*"
+    if token in ("?", "["):
+        return "[^/]" if token == "?" else "(?!)"
+    if not token.startswith("["):
+        return re.escape(token[-1])
+    negated = token[1] in "!^"
+    members = re.findall(r"\[:\w+:\]|\\?.", token[1 + negated : -1], re.S)
+    inside = "".join(_CLASSES.get(member) or (member if member == "-" else re.escape(member[-1])) for member in members)
+    return f"(?!/)[{'^' * negated}{inside}]"

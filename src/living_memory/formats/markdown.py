@@ -1,0 +1,126 @@
+"""The blocks of a Markdown text, by markdown-it-py. It gives no columns, so what lies inside them is found here."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from living_memory.model.errors import Problem
+
+MAX_LINES = 20_000
+MAX_DEPTH = 40
+_MAX_QUOTED = 2_000
+_LEAVES: dict[str, Literal["prose", "heading", "row", "code"]] = {
+    "paragraph_open": "prose",
+    "heading_open": "heading",
+    "tr_open": "row",
+    "fence": "code",
+    "code_block": "code",
+}
+
+
+class Block(NamedTuple):
+    kind: Literal["prose", "heading", "row", "code"]
+    first: int
+    end: int
+    """With `first`, its lines, counted from 0. A fence's own are left out."""
+    extent: tuple[int, int]
+    """The lines of its section if it is a heading, and otherwise of its list item or itself."""
+    language: str = ""
+    headings: tuple[str, ...] = ()
+    leads: tuple[str, ...] = ()
+    """What introduces it: the paragraph before its list, table or fence, and the items that it is nested in."""
+    header: str = ""
+    """For a table's row, the first one."""
+
+
+class Span(NamedTuple):
+    kind: Literal["code", "comment"]
+    start: int
+    end: int
+    """With its delimiters."""
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Prompts are full of tags such as <rule>, which as HTML blocks would swallow the fences inside them.
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_DEPTH + 2})
+    return parser.enable("table").disable(["inline", "text_join", "reference", "lheading"])
+
+
+def blocks_of(lines: list[str]) -> list[Block]:
+    if len(lines) > MAX_LINES:
+        raise Problem(f"has more than the limit of {MAX_LINES:,} lines. Split it.")
+    if sum(line.lstrip().startswith(">") for line in lines) > _MAX_QUOTED:  # Quotes can take quadratic time.
+        raise Problem(f"has more than the limit of {_MAX_QUOTED:,} quoted lines. Split it.")
+    tokens = _parser().parse("\n".join(lines))
+    if any(token.level > MAX_DEPTH for token in tokens):
+        raise Problem(f"nests lists or quotes past the limit of {MAX_DEPTH} levels. Flatten it.")
+    return _with_sections(list(_blocks(tokens, lines)), lines)
+
+
+def _blocks(tokens: list[Token], lines: list[str]) -> Iterator[Block]:
+    items: list[tuple[int, int]] = []
+    leads = [""]  # The paragraph before, at each depth of list.
+    header = ""
+    for token in tokens:
+        first, end = token.map or (0, 0)
+        if token.type == "list_item_open":
+            items.append((first, end))
+            leads.append("")
+        elif token.type == "list_item_close":
+            items.pop()
+            leads.pop()
+        elif kind := _LEAVES.get(token.type):
+            extent, text = items[-1] if items and kind != "row" else (first, end), " ".join(lines[first:end])
+            if token.type == "fence":
+                first, end = first + 1, first + 1 + token.content.count("\n") + (token.content[-1:] not in "\n")
+            language = "".join(token.info.lower().split()[:1])
+            is_setext = kind == "prose" and not items and end - first == 2 and re.fullmatch(r"=+\s*", lines[end - 1])
+            own = tuple(filter(None, leads[:-1] if kind == "prose" else leads))
+            yield Block(
+                "heading" if is_setext else kind, first, end, extent, language, (), own, header * (kind == "row")
+            )
+            header = header or text if kind == "row" else ""
+            if kind != "row":
+                leads[-1] = text if kind == "prose" else ""
+
+
+def _with_sections(blocks: list[Block], lines: list[str]) -> list[Block]:
+    above: list[tuple[int, int]] = []  # The level and the index of each open section.
+    titles: tuple[str, ...] = ()
+    for index, block in enumerate(blocks):
+        if block.kind == "heading":
+            level = len(marks[0]) if (marks := re.search("#+", lines[block.first])) else 1
+            while above and above[-1][0] >= level:
+                closed = above.pop()[1]
+                blocks[closed] = blocks[closed]._replace(extent=(blocks[closed].first, block.first))
+            above.append((level, index))
+            titles = tuple(lines[blocks[at].first].strip("# ") for _, at in above)
+            block = block._replace(extent=(block.first, len(lines)))
+        blocks[index] = block._replace(headings=titles)
+    return blocks
+
+
+def spans_in(text: str) -> Iterator[Span]:
+    """Code spans and HTML comments, in linear time. A comment that starts a line may end in a later block."""
+    marks = list(re.finditer(r"\\.|`+|<!--", text.replace("\\`", " `")))
+    following: dict[int, int] = {}
+    last_seen: dict[str, int] = {}
+    for index in reversed(range(len(marks))):
+        following[index] = last_seen.get(marks[index][0], -1)
+        last_seen[marks[index][0]] = index
+    done, closes = 0, True
+    for index, mark in enumerate(marks):
+        start = mark.start()
+        if start < done:
+            continue
+        if mark[0] == "<!--":
+            closes = closes and (end := text.find("-->", start + 2)) >= 0
+            if closes or not text[text.rfind("\n", 0, start) + 1 : start].strip():
+                yield Span("comment", start, done := end + 3 if closes else len(text))
+        elif mark[0][0] == "`" and following[index] >= 0 and text[start - 1 : start] != "\\":
+            yield Span("code", start, done := marks[following[index]].end())

@@ -1,0 +1,59 @@
+"""What memory files name, and the proof that it is gone."""
+
+from datetime import date
+from typing import Literal, NamedTuple
+
+from living_memory.model.repair import Repair
+from living_memory.model.unjudged import Why
+
+Form = Literal["link", "import", "code", "word", "drawn", "script", "version"]
+"""`word` stands in prose, and `drawn` in a directory tree."""
+Excuse = Literal["", "wording", "marked"]
+
+
+class Mention(NamedTuple):
+    form: Form
+    name: str
+    """The path, script or version, with plain slashes and without anchors."""
+    written: str
+    """The characters that stand for `name` at `line` and `column`, both from 1."""
+    line: int
+    column: int
+    line_id: str
+    """A checksum of the line's words."""
+    excuse: Excuse = ""
+    within: str = ""
+    """The folder or package that a `cd`, a `--filter` or a drawing puts it in."""
+    tool: str = ""
+    """What runs the script, such as `npm run`, or whose version it is."""
+
+
+class Commit(NamedTuple):
+    id: str | None
+    """None for the staged change."""
+    day: date | None
+    subject: str
+
+
+class Move(NamedTuple):
+    to: str
+    split: bool = False
+    """Only part went there, so a person must choose."""
+
+
+class Stale(NamedTuple):
+    subject: str
+    path: str
+    mention: Mention
+    gone: str
+    """The removed path, or the file that held the script or the version."""
+    commit: Commit
+    move: Move = Move("")
+    repair: Repair = ()
+
+
+class References(NamedTuple):
+    stale: tuple[Stale, ...] = ()
+    unjudged: tuple[tuple[str, Why], ...] = ()
+    advice: str = ""
+    """How to get the history that the unjudged ones need."""

@@ -1,0 +1,147 @@
+"""Finds every file that some agent reads. A file that several names reach counts once."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from living_memory.formats import globs
+from living_memory.model.agents import Agent, Role
+from living_memory.model.errors import Problem
+from living_memory.model.memory_files import MemoryFile, Name
+from living_memory.model.settings import Settings
+from living_memory.repo.files import parse_json_object
+from living_memory.repo.tree import Tree
+from living_memory.rules.pages import Pages
+from living_memory.rules.places import ALWAYS_ON, FOLDERS, NESTED, TOPS, always_on, folder_of, subject_of
+
+_HOPS = 4
+_NESTED_TOP = re.compile(rf"(.+?/)(?:{'|'.join(map(re.escape, sorted(TOPS)))})(?:/|$)")
+_IMPORTABLE = (".md", ".mdc", ".mdx", ".txt")
+
+
+def read_names(tree: Tree, settings: Settings) -> tuple[list[Name], list[str]]:
+    """The names of memory files, which may dangle, and the other files in the agents' folders."""
+    # Nested folders are found through git, which spares a walk of the whole tree.
+    tracked = [path for path in tree.files if "/." in path or path.endswith(NESTED)]
+    bases = {"", *(match[1] for match in map(_NESTED_TOP.match, tracked) if match)}
+    names, others = [], []
+    for path in sorted({path for base in bases for path in _in_agents_folders(tree, base)}):
+        if found := folder_of(path):
+            folder, base, rest = found
+            if folder.holds(rest):
+                names.append(Name(path, folder.role, folder.readers, base))
+            elif folder.role is Role.SKILL and rest.endswith(".md") and "/" in rest:
+                names.append(Name(path, Role.HELPER, folder.readers, base))
+            else:
+                others.append(path)
+    for path in sorted({*ALWAYS_ON, *tracked}):
+        if (standing := always_on(path)) and tree.has_name(path) and not tree.is_folder(path):
+            names.append(Name(path, Role.ALWAYS, *standing))
+    known = {name.path for name in names}
+    names += [name for name in _listed(tree, settings) if name.path not in known or name.role is Role.ALWAYS]
+
+    # A git-ignored file is one developer's own, and CI would never see it.
+    real = {path: tree.resolve(path) or path for path in (*(name.path for name in names), *others)}
+    unshared = {path for path, to in real.items() if to not in tree.files and not path.startswith(".aioson/")}
+    dangling = {path for path in unshared if not tree.exists(path)}
+    private = tree.git.ignored(
+        {real[path] for path in unshared - dangling} | {_link_to(tree, path) for path in dangling}
+    )
+    hidden = {path for path in unshared if (_link_to(tree, path) if path in dangling else real[path]) in private}
+    return [name for name in names if name.path not in hidden], [path for path in others if path not in hidden]
+
+
+def _link_to(tree: Tree, path: str) -> str:
+    """The path with only its last name left unresolved. git refuses to look behind a symlink."""
+    folder, name = posixpath.split(path)
+    return posixpath.join(tree.resolve(folder) or "", name)
+
+
+def _in_agents_folders(tree: Tree, base: str) -> Iterator[str]:
+    for top in TOPS:
+        if f"{top}/" in FOLDERS and folder_of(f"{base}{top}/x"):
+            yield from tree.walk(f"{base}{top}/")
+        elif tree.is_folder(base + top):
+            for second in tree.names_in(base + top):
+                if folder_of(f"{base}{top}/{second}/x"):
+                    yield from tree.walk(f"{base}{top}/{second}/")
+
+
+def _listed(tree: Tree, settings: Settings) -> Iterator[Name]:
+    """The files that a setting names: ours, Gemini's or opencode's."""
+    lists = [(Agent.CUSTOM, Role.RULE, list(settings.rules))]
+    lists.append((Agent.OPENCODE, Role.ALWAYS, _setting(tree, "opencode.json", "instructions")))
+    named = _setting(tree, ".gemini/settings.json", "context", "fileName")
+    lists.append((Agent.GEMINI, Role.ALWAYS, [f"**/{name}" for name in named if name != "GEMINI.md"]))
+    lists.append((Agent.CONTINUE, Role.IMPORTED, ["**/rules.md"] if tree.is_folder(".continue") else []))
+    for agent, role, patterns in lists:
+        if patterns:
+            git = tree.git
+            untracked = git.paths("ls-files", "-zo", "--exclude-standard") if git.usable and role is Role.RULE else []
+            for path in sorted(
+                globs.matching(globs.expand(patterns), [*tree.files, *untracked] if git.usable else tree.walk(""))
+            ):
+                if not path.startswith(".living-memory/") and tree.is_file(path):
+                    base = path[: path.rfind("/") + 1] if agent is Agent.GEMINI else ""
+                    yield Name(path, role, frozenset([agent]), base)
+
+
+def _setting(tree: Tree, path: str, *keys: str) -> list[str]:
+    """Another tool's broken settings are that tool's to report."""
+    try:
+        value: object = parse_json_object(tree.text(path), path) if tree.is_file(path) else None
+    except Problem:
+        return []
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def read_memory_files(tree: Tree, names: list[Name]) -> list[MemoryFile]:
+    by_path: dict[str, list[Name]] = {}
+    for name in names:
+        if (real := tree.resolve(name.path)) is not None and tree.exists(name.path):
+            by_path.setdefault(real, []).append(name)
+    pages = Pages(tree)
+    files = {
+        path: MemoryFile(_subject(path, names), path, tuple(names), pages.read(path)) for path, names in by_path.items()
+    }
+
+    importing = list(files.values())
+    for _ in range(_HOPS):
+        reached = []
+        for file in importing:
+            follows = any(name.role in (Role.ALWAYS, Role.RULE, Role.IMPORTED) for name in file.names)
+            for path in imports_of(tree, file):
+                if (
+                    path not in files
+                    and follows
+                    and path.endswith(_IMPORTABLE)
+                    and (path in tree.files or not tree.git.ignored([path]))
+                ):
+                    name = Name(path, Role.IMPORTED, frozenset())
+                    reached.append(
+                        files.setdefault(path, MemoryFile(subject_of(path), path, (name,), pages.read(path)))
+                    )
+                if path in files and path != file.path:
+                    files[path] = files[path]._replace(imported_by=(*files[path].imported_by, file.path))
+        importing = reached
+    pages.save()
+    return [files[path] for path in sorted(files)]
+
+
+def imports_of(tree: Tree, file: MemoryFile) -> Iterator[str]:
+    """Claude Code counts from the file's folder, and Cursor from the root."""
+    for name in dict.fromkeys(mention.name for mention in file.page.mentions if mention.form == "import"):
+        starts = (*(posixpath.dirname(path) for path in (file.path, *(name.path for name in file.names))), "")
+        paths = (posixpath.join(start, name) for start in starts)
+        if real := next((tree.resolve(path) for path in paths if tree.is_file(path)), None):
+            yield real
+
+
+def _subject(path: str, names: list[Name]) -> str:
+    """A skill goes by its name under `.claude/`, which recorded loads have always used."""
+    likeliest = min(
+        names, key=lambda name: (not (name.role is Role.SKILL and ".claude/" in name.path), name.path != path)
+    )
+    return subject_of(likeliest.path if likeliest.role not in (Role.ALWAYS, Role.HELPER) else path)

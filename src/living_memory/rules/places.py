@@ -1,0 +1,109 @@
+"""What a path is to the agents, by its name alone. Light enough for the recorder."""
+
+from living_memory.model.agents import Agent, Role
+from living_memory.model.places import AIOSON_RULES
+from living_memory.rules.agents import AGENTS, Rules
+
+# Memory below these folders belongs to a fixture or to someone else's code.
+_FOREIGN = {
+    *("node_modules", "vendor", "vendored", "third_party", "third-party", "site-packages", ".venv"),
+    *("fixtures", "fixture", "__fixtures__", "testdata", "test-data", "test_data", "test-fixtures"),
+    *("__snapshots__", ".living-memory"),
+}
+_TEMPLATES = {"template", "templates"}
+# These may have an AGENTS.md of their own, but an agent's folder inside them is a specimen.
+_SPECIMENS = {"__tests__", "test", "tests", "example", "examples", "samples"}
+_JUNK = (".bak", ".log", ".tmp", ".swp", ".DS_Store", ".gitkeep", ".png", ".jpg", ".svg", ".pdf")
+
+
+class Folder:
+    """A folder of rules, skills, commands or subagents, and all the agents that read it."""
+
+    def __init__(self, path: str, role: Role, suffixes: tuple[str, ...], rules: Rules) -> None:
+        self.path, self.role, self.suffixes, self.rules = path, role, suffixes, rules
+        self.readers: frozenset[Agent] = frozenset()
+        top = path.partition("/")[0]
+        owners = (agent for agent, row in AGENTS.items() if any(sign.partition("/")[0] == top for sign in row.signs))
+        self.agent = next(owners, Agent.SHARED)
+
+    def holds(self, name: str) -> bool:
+        if not name.endswith(self.suffixes) or name.endswith(_JUNK):
+            return False
+        parts = name.lower().split("/")
+        if self.agent is Agent.AIOSON:
+            return parts[-1] != "readme.md" and not any(part.startswith("_") for part in parts)
+        if self.role is Role.RULE:
+            return not (self.path == ".clinerules/" and name.startswith("hooks/"))
+        return len(parts) == 2 if self.role is Role.SKILL else parts[-1] != "readme.md"
+
+
+def _folders() -> dict[str, Folder]:
+    folders: dict[str, Folder] = {}
+    for agent, row in AGENTS.items():
+        listed = [(path, Role.RULE, rules.suffixes, rules) for path, rules in row.rules.items()]
+        listed += [(path, Role.SKILL, ("/SKILL.md",), Rules()) for path in row.skills]
+        for role, globs in ((Role.COMMAND, row.commands), (Role.SUBAGENT, row.subagents)):
+            listed += [(glob.partition("*")[0], role, (glob.partition("*")[2],), Rules()) for glob in globs]
+        for path, role, suffixes, rules in listed:
+            for name in {path, path.replace("-MODE", "")}:
+                folder = folders[name] = folders.get(name) or Folder(name, role, (), rules)
+                folder.suffixes += tuple(suffix for suffix in suffixes if suffix not in folder.suffixes)
+                folder.readers |= {agent}
+    return folders
+
+
+FOLDERS = _folders()
+TOPS = frozenset(path.partition("/")[0] for path in FOLDERS)
+ALWAYS_ON = frozenset(name for row in AGENTS.values() for name in row.always)
+NESTED = tuple(sorted({f"/{name}" for row in AGENTS.values() for name in row.nested}, key=len, reverse=True))
+
+
+def folder_of(path: str) -> tuple[Folder, str, str] | None:
+    """The agents' folder that a path lies in, the folder that this governs ('' or 'sub/'), and the rest."""
+    parts = path.split("/")
+    for at, part in enumerate(parts[:-1]):
+        if part not in TOPS:
+            continue
+        second, dash, _ = parts[at + 1].partition("-")
+        for name in (f"{part}/{parts[at + 1]}/", f"{part}/{second}{dash}MODE/", f"{part}/"):
+            if (folder := FOLDERS.get(name)) and (rest := "/".join(parts[at + name.count("/") :])):
+                above = {part.lower() for part in parts[:at]}
+                if above & (_FOREIGN | _TEMPLATES | _SPECIMENS) or (at and folder.agent is Agent.AIOSON):
+                    return None
+                return folder, "".join(f"{part}/" for part in parts[:at]), rest
+    return None
+
+
+def place_of(path: str) -> tuple[Folder, str] | None:
+    """For a rule, a skill, a command or a subagent: its folder, and the folder that it governs."""
+    found = folder_of(path)
+    return found[:2] if found and found[0].holds(found[2]) else None
+
+
+def always_on(path: str) -> tuple[frozenset[Agent], str] | None:
+    """For a file such as AGENTS.md: its readers, and the folder that it governs."""
+    if path in ALWAYS_ON:
+        return frozenset(agent for agent, row in AGENTS.items() if path in row.always), ""
+    name = next((name[1:] for name in NESTED if path.endswith(name)), None)
+    base = path[: -len(name or "")]
+    above = base.lower().split("/")[:-1]
+    if not name or (_FOREIGN | _TEMPLATES).intersection(above) or folder_of(path):
+        return None
+    return frozenset(agent for agent, row in AGENTS.items() if name in row.nested), base
+
+
+def is_foreign(path: str) -> bool:
+    return not _FOREIGN.isdisjoint(path.lower().split("/")[:-1])
+
+
+def may_be_memory(path: str) -> bool:
+    """A quick first sieve, which also holds for a path from the top of a monorepo."""
+    return path.endswith((".md", ".mdc", "rules", ".roomodes")) and (
+        path.rpartition("/")[2] in ALWAYS_ON or not TOPS.isdisjoint(path.split("/"))
+    )
+
+
+def subject_of(path: str) -> str:
+    if path.startswith(AIOSON_RULES):
+        return "rule:" + path[len(AIOSON_RULES) :].removesuffix(".md")
+    return "rule:" + path

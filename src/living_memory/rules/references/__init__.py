@@ -1,0 +1,1 @@
+"""What memory files name, and whether history shows that it is gone."""

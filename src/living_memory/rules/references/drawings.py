@@ -1,0 +1,36 @@
+"""The paths in a directory tree that is drawn in a fence."""
+
+import re
+from collections.abc import Iterator
+
+from living_memory.rules.references.path_words import Word, path_in
+
+_BRANCH = re.compile(r"[\u251c\u2514]\u2500|[|`+\\]-- ")
+_ROW = re.compile(r"([\s\u2500-\u257f|`+\\]*(?:--+ )?)(\S+)")
+
+
+def is_drawing(lines: list[str]) -> bool:
+    """With branches, or by indentation below a folder's name."""
+    if any(_BRANCH.search(line) for line in lines):
+        return True
+    rows = [match for match in map(_ROW.match, lines) if match]
+    return any(a[2].endswith("/") and len(b[1]) > len(a[1]) for a, b in zip(rows, rows[1:], strict=False))  # noqa: RUF007
+
+
+def drawn_in(lines: list[str]) -> Iterator[tuple[int, Word, str]]:
+    """Each entry's line, its word, and the folders above it. An entry below a placeholder is left out."""
+    above: list[tuple[int, str | None]] = []
+    for index, line in enumerate(lines):
+        row = _ROW.match(line)
+        if not row or not re.search(r"[\w.]", row[2]) or row[2].startswith(("#", "//")):
+            continue
+        depth, text = len(row[1]), row[2].rstrip(",")
+        while above and above[-1][0] >= depth:
+            above.pop()
+        folders = [name for _, name in above]
+        word = path_in(Word(text, depth, depth + len(text)))
+        whole = word is not None and word.name == text
+        if word and whole and None not in folders:
+            yield index, word, "".join(f"{name.strip('/')}/" for name in folders if name)
+        is_name = whole or re.fullmatch(r"[\w.-]+", text)
+        above.append((depth, "" if text in (".", "./", "/") else text if is_name else None))

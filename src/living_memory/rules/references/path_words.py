@@ -1,0 +1,71 @@
+"""The path that a word of text stands for."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+LONGEST = 400
+_WORD = re.compile(
+    r"""[^\s`"'|;,=\u00a0\u2013\u2014\u2018-\u201d\u2190-\u21ff\u2500-\u27bf\u3000-\u303f\uff00-\uffef]+"""
+)
+_PROJECT = re.compile(
+    r"(?:\$\{?\w*(?:PROJECT_DIR|SKILL_DIR|REPO_ROOT|PROJECT_ROOT|workspaceFolder)\}?|\{baseDir\}|\{project-root\})/"
+)
+_TAIL = re.compile(r"[#:].*")
+_FILE_NAME = re.compile(r"[\w.+-]*\.[A-Za-z][\w-]{0,14}|[A-Z][a-z]+file")
+_PLACEHOLDER = re.compile(r"(?i)\.\.\.|\u2026|(?:^|/)(?:path/to|(?:your|my)[-_]\w+|foo|bar|xxx+)(?:[/.]|$)")
+_CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_OPENING = {closing: opening for opening, closing in _CLOSING.items()}
+
+
+class Word(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+
+def words_in(text: str) -> Iterator[Word]:
+    """Only words with a slash or a dot can be paths."""
+    for match in _WORD.finditer(text):
+        word = match[0]
+        if len(word) <= LONGEST and ("/" in word or "." in word or "\\" in word or word.endswith("file")):
+            yield Word(word, *match.span())
+
+
+def path_in(word: Word, *, in_prose: bool = False) -> Word | None:
+    """Without the punctuation around it, an anchor or a line number. Of a pattern, the folder that it starts in."""
+    text, start = _bare(word.name, in_prose)
+    if "://" in text or text.startswith(("~", "-", "@/")):
+        return None
+    if lead := _PROJECT.match(text) or re.match("@(?=.)|mdc:|#file:", text):
+        text, start = text[lead.end() :], start + lead.end()
+    text = _TAIL.sub("", text)
+    name = text.replace("\\", "/") if "/" not in text and not in_prose else text
+    if wild := re.search(r"[*?<>{}$%]", name):
+        name = name[: name.rfind("/", 0, wild.start()) + 1]
+    if not re.search(r"\w", name) or "//" in name or _PLACEHOLDER.search(name):
+        return None
+    if "/" not in name and not _FILE_NAME.fullmatch(name):
+        return None
+    return Word(name.replace("\\", ""), word.start + start, word.start + start + len(name))
+
+
+def _bare(text: str, in_prose: bool) -> tuple[str, int]:
+    """Brackets that pair up inside a word stay, as in `app/(shop)/[id]`."""
+    start = 0
+    while text:
+        first, last = text[0], text[-1]
+        opens = first in "([" and text.count(first) > text.count(_CLOSING[first])
+        closes = last in _OPENING and text.count(last) > text.count(_OPENING[last])
+        bold_ends = in_prose and last == "*" and not text.rstrip("*").endswith("/")
+        bold_starts = in_prose and first == "*" and text[1:2] not in "./"
+        wrapped = (in_prose and first == last == "_") or (_OPENING.get(last) == first and text.count(first) == 1)
+        if closes or bold_ends or (last in ".:!?" and not text.endswith("..")):
+            text = text[:-1]
+        elif wrapped and first not in "<{":
+            text, start = text[1:-1], start + 1
+        elif opens or bold_starts:
+            text, start = text[1:], start + 1
+        else:
+            break
+    return text, start

@@ -1,0 +1,67 @@
+"""Whether a path is there. Paths are from the repository's top, and a folder's may end in a slash."""
+
+import posixpath
+import re
+from functools import cached_property
+from itertools import takewhile
+
+from living_memory.formats.ignore_patterns import steps_to
+from living_memory.model.memory_files import MemoryFile
+from living_memory.repo.ignored import Ignored
+from living_memory.repo.tree import Tree
+
+
+class Presence:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.ignored = Ignored(tree)
+
+    @cached_property
+    def _listing(self) -> str:
+        return "\0/" + "\0/".join(self._tree.entries) + "\0"
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        folders = {path[: path.rfind("/") + 1] for path in self._tree.entries}
+        return {step for folder in folders for step in steps_to(folder)}
+
+    def is_tracked(self, path: str) -> bool:
+        """Also for whatever lies behind a symlink or in a submodule, and for a module named without its suffix."""
+        entries, bare = self._tree.entries, path.rstrip("/")
+        if bare in entries or f"{bare}/" in self._folders:
+            return True
+        for step in steps_to(bare)[:-1]:
+            if entries.get(step[:-1], "")[2:8] in ("120000", "160000"):
+                return True
+        return path == bare and "." not in bare.rpartition("/")[2] and f"\0/{bare}." in self._listing
+
+    def is_tail(self, name: str) -> bool:
+        """Whether a tracked path ends with it."""
+        bare = name.rstrip("/")
+        endings = ("/",) if name != bare else ("\0", "/") if "." in bare.rpartition("/")[2][1:] else ("/", "\0", ".")
+        return any(f"/{bare}{ending}" in self._listing for ending in endings)
+
+    def is_only_untracked(self, path: str) -> bool:
+        """A file that was written again and is not staged yet. A leftover folder of ignored files is not."""
+        tree = self._tree
+        name = posixpath.relpath(f"/{path}", f"/{tree.prefix}")
+        return not path.endswith("/") and tree.is_file(name) and not tree.stored_as(name)
+
+    def is_ignored(self, path: str) -> bool:
+        return path in self.ignored or (path.endswith("/") and f"{path}x" in self.ignored)
+
+
+def bases_of(file: MemoryFile, tree: Tree) -> list[str]:
+    """The folders that a file's references may count from: its own and each above, under any of its names."""
+    paths = dict.fromkeys((file.path, *(name.path for name in file.names)))
+    bases: dict[str, None] = {}
+    for path in paths:
+        folders = steps_to(tree.prefix + path)[:-1]
+        bases |= dict.fromkeys([*takewhile(lambda folder: folder[:-1] not in tree.entries, folders)][::-1])
+    return [*sorted(bases, key=lambda folder: -folder.count("/")), ""]
+
+
+def joined(base: str, name: str) -> str | None:
+    """None above the repository's top."""
+    path = posixpath.normpath(base + name.lstrip("/"))
+    return None if re.match(r"\.\.?(?:/|$)", path) else path + "/" * name.endswith("/")
