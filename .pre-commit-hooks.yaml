@@ -1,9 +1,11 @@
 # `verbose` shows a passing hook's output. `always_run` and `pass_filenames` make it one run a commit.
+# `language_version` keeps a repository's `default_language_version`, which may be too old, from applying.
 - id: living-memory
   name: living-memory
-  description: All four checks in one process. Never blocks the commit.
+  description: All the checks in one process. Never blocks the commit.
   entry: living-memory hook
   language: python
+  language_version: python3
   verbose: true
   always_run: true
   pass_filenames: false
@@ -14,6 +16,7 @@
   description: Reports rules that nothing has used in the last features.
   entry: living-memory hook --only rule_staleness
   language: python
+  language_version: python3
   verbose: true
   always_run: true
   pass_filenames: false
@@ -24,6 +27,7 @@
   description: Reports promoted learnings whose rule is gone or unused.
   entry: living-memory hook --only learning_orphans
   language: python
+  language_version: python3
   verbose: true
   always_run: true
   pass_filenames: false
@@ -34,6 +38,7 @@
   description: Reports closed features that were never distilled.
   entry: living-memory hook --only distillation_lag
   language: python
+  language_version: python3
   verbose: true
   always_run: true
   pass_filenames: false
@@ -44,6 +49,29 @@
   description: Archives expired memory entries, unless git tracks the store.
   entry: living-memory hook --only ttl_archival
   language: python
+  language_version: python3
+  verbose: true
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"
+- id: stale-references
+  name: stale-references
+  description: Reports text that names something which the repository removed.
+  entry: living-memory hook --only stale_references
+  language: python
+  language_version: python3
+  verbose: true
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"
+- id: rule-loading
+  name: rule-loading
+  description: Reports rules and skills that the agent cannot load as meant.
+  entry: living-memory hook --only rule_loading
+  language: python
+  language_version: python3
   verbose: true
   always_run: true
   pass_filenames: false
@@ -54,6 +82,7 @@
   description: Adds new evidence to the committed ledger, so that CI and teammates see it.
   entry: living-memory sync --hook
   language: python
+  language_version: python3
   verbose: true
   always_run: true
   pass_filenames: false

@@ -1,5 +1,5 @@
 name: living-memory
-description: Report stale agent rules, orphaned learnings and distillation lag. Fails the build only if asked to.
+description: Report agent memory that is stale, cannot load or has expired. Fails the build only if asked to.
 branding:
   icon: archive
   color: blue
@@ -9,11 +9,14 @@ inputs:
     description: The project's folder, relative to the workspace.
     default: .
   checks:
-    description: The checks to run, separated by commas or white space. Empty runs all four.
+    description: The checks to run, separated by commas or white space. Empty runs all.
     default: ""
   strict:
-    description: With true, a warning or an error fails the step.
+    description: With true, a warning or an error fails the step. If you set since, only new warnings count.
     default: "false"
+  since:
+    description: Only findings that are new since this revision are annotated. Empty takes a pull request's base.
+    default: ""
   junit-file:
     description: Where to write the JUnit report. Empty writes none.
     default: living-memory-junit.xml
@@ -31,6 +34,9 @@ outputs:
   warnings:
     description: The number of findings. Empty if the checks could not run.
     value: ${{ steps.check.outputs.warnings }}
+  new-warnings:
+    description: The number of new findings, or of all where there is nothing to compare with.
+    value: ${{ steps.check.outputs.new-warnings }}
   junit-file:
     description: The JUnit report's path, if it was written.
     value: ${{ steps.check.outputs.junit-file }}
@@ -75,6 +81,7 @@ runs:
         PROJECT: ${{ inputs.project }}
         CHECKS: ${{ inputs.checks }}
         STRICT: ${{ inputs.strict }}
+        SINCE: ${{ inputs.since }}
         JUNIT_FILE: ${{ inputs.junit-file }}
         JSON_FILE: ${{ inputs.json-file }}
         SARIF_FILE: ${{ inputs.sarif-file }}

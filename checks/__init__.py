@@ -7,7 +7,7 @@ from living_memory.model.report import Check, Report, Result, Status
 from living_memory.model.settings import Settings
 from living_memory.model.snapshot import Need, Snapshot
 
-NAMES = ("rule_staleness", "learning_orphans", "distillation_lag", "ttl_archival", "stale_references")
+NAMES = ("rule_staleness", "learning_orphans", "distillation_lag", "ttl_archival", "stale_references", "rule_loading")
 
 
 def chosen(only: Sequence[str] | None = None) -> list[Check]:
@@ -35,4 +35,12 @@ def _bad_settings(snapshot: Snapshot) -> Result:
     return Result(_SETTINGS, Status.ERROR, summary, notes=snapshot.settings.problems)
 
 
-_SETTINGS = Check("settings", _bad_settings, needs=set(), purpose="Settings", about="setting:", passes="")
+_SETTINGS = Check(
+    "settings",
+    _bad_settings,
+    needs=set(),
+    purpose="Settings that cannot be read",
+    about="setting:",
+    passes="Every key and value is known.",
+    advice="Correct the line that the message names.",
+)

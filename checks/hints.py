@@ -1,11 +1,12 @@
 """The commands that findings end in. Names from the repository are quoted, in comments too."""
 
+import re
+
 from living_memory.model.agents import Agent
+from living_memory.model.references import Commit
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import shell
-
-_REASON = '--reason="<reason>"'
 
 
 def _folder(snapshot: Snapshot) -> str:
@@ -16,16 +17,28 @@ def ours(snapshot: Snapshot, command: str) -> str:
     return f"living-memory {command}" + (f" --project {_folder(snapshot)}" if snapshot.from_cwd != "." else "")
 
 
-def archive(snapshot: Snapshot, subject: str, *, with_aioson: bool = False) -> str:
+def explain(snapshot: Snapshot, subject: str) -> str:
+    return ours(snapshot, f"explain {shell(subject)}")
+
+
+def show(commit: Commit) -> str:
+    return f"git show --stat {commit.id[:10]}" if commit.id else "git diff --cached --stat"
+
+
+def archive(snapshot: Snapshot, subject: str, reason: str, *, with_aioson: bool = False) -> str:
+    why = f'--reason="{reason}"' if re.fullmatch(r"[\w ,.-]+", reason) else f"--reason={shell(reason)}"
     if not with_aioson:
-        return ours(snapshot, f"archive {shell(subject)} {_REASON}")
+        return ours(snapshot, f"archive {shell(subject)} {why}")
     folder = f" {_folder(snapshot)}" if snapshot.from_cwd != "." else ""
-    return f"aioson memory:archive{folder} --id={shell(subject)} {_REASON}"
+    return f"aioson memory:archive{folder} --id={shell(subject)} {why}"
 
 
-def archive_rule(snapshot: Snapshot, rule: Rule) -> str:
+def archive_rule(snapshot: Snapshot, rule: Rule, reason: str) -> str:
+    if way := snapshot.held.get(rule.subject):
+        place = file(snapshot, way.path) + (f" line {way.line}" if way.line else "")
+        return f"# to archive it, first remove the {way.form} at {place}\n{explain(snapshot, rule.subject)}"
     # AIOSON's own command refuses rules in subfolders.
-    command = archive(snapshot, rule.subject, with_aioson=rule.agent is Agent.AIOSON and "/" not in rule.name)
+    command = archive(snapshot, rule.subject, reason, with_aioson=rule.agent is Agent.AIOSON and "/" not in rule.name)
     if rule.auto_promoted:
         return f"# AIOSON recreates this rule at the next close unless its learning is archived too\n{command}"
     return command

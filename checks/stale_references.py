@@ -27,8 +27,8 @@ def stale_references(snapshot: Snapshot) -> Result:
         tally.leave(subject, why)
     spoken_of = {finding.subject for finding in tally.findings} | {subject for subject, _ in unjudged}
     tally.passed += [file.subject for file in snapshot.files if file.subject not in spoken_of]
-    tally.notes += [f"{file.path} {file.page.problem}" for file in snapshot.files if file.page.problem]
-    tally.notes += filter(None, [advice])
+    tally.warnings += [f"{file.path} {file.page.problem}" for file in snapshot.files if file.page.problem]
+    tally.warnings += filter(None, [advice])
     return tally.result(
         count(len(tally.findings), "stale reference") if tally.findings else "",
         skip="No memory file could be judged." if snapshot.files else "No memory files were found.",
@@ -48,15 +48,11 @@ def _finding(snapshot: Snapshot, stale: Stale) -> Finding:
         reason, verb, rest = Reason.PATH_MOVED, "move", f"{'part of ' * move.split}{gone} to {to}"
     else:
         reason, verb, rest = Reason.PATH_REMOVED, "remove", gone
-    if commit.id:
-        cause = f'Commit {commit.id[:10]} ({commit.day}, "{commit.subject[:72]}") {verb}d {rest}.'
-    else:
-        cause = f"This commit {verb}s {rest}."
+    cause = commit.did(verb, rest)
     said = f"{stale.path}:{mention.line} names {reference}"
     hint = hints.ours(snapshot, "fix")
     if not stale.repair:
-        shown = f"git show --stat {commit.id[:10]}" if commit.id else "git diff --cached --stat"
-        hint = f"# edit or delete the line, or keep it with <!-- living-memory: ignore -->\n{shown}"
+        hint = f"# edit or delete the line, or keep it with <!-- living-memory: ignore -->\n{hints.show(commit)}"
     return Finding(
         stale.subject,
         reason,
@@ -81,4 +77,7 @@ CHECK = Check(
     purpose="Text that names something the repository removed",
     about="rule:",
     passes="History shows nothing that it names as removed.",
+    noun="memory file",
+    advice="Run `living-memory fix` for the paths that moved. Edit or delete the other lines.",
+    repairs=True,
 )

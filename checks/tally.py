@@ -4,10 +4,11 @@ from collections import Counter
 
 from living_memory.model.report import Check, Finding, Ignored, Result, Status, Unjudged, fingerprint
 from living_memory.model.snapshot import Snapshot
+from living_memory.model.text import count
 from living_memory.model.unjudged import Why
 
 # Being always on, or out of scope by the user's own choice, is not worth a mention.
-_UNREMARKABLE = (Why.ALWAYS_ON, Why.MICRO, Why.BEFORE_SINCE)
+_UNREMARKABLE = (Why.ALWAYS_ON, Why.MICRO, Why.BEFORE_SINCE, Why.SWITCHED_OFF)
 
 
 class Tally:
@@ -18,7 +19,9 @@ class Tally:
         self.passed: list[str] = []
         self.unjudged: list[Unjudged] = []
         self.ignored: list[Ignored] = []
-        self.notes: list[str] = []
+        self.warnings: list[str] = []
+        self.caveats: list[str] = []
+        self.remedies: list[str] = []
         self._seen: Counter[tuple[str, ...]] = Counter()
 
     def accuse(self, finding: Finding) -> None:
@@ -48,30 +51,36 @@ class Tally:
         **params: int,
     ) -> Result:
         """The summary is `error`, or `skip` if nothing at all could be judged, or else `sentence` or `counts`."""
-        judged = self.findings or self.passed or self.ignored
-        reasons = Counter(item.reason for item in self.unjudged if item.reason not in _UNREMARKABLE)
-        rest = [f"{number} not judged: {reason.text}" for reason, number in sorted(reasons.items())]
+        judged = {*self.passed, *(item.subject for item in self.findings), *(item.subject for item in self.ignored)}
+        left = {item.subject: item.reason for item in self.unjudged if item.reason not in _UNREMARKABLE}
+        rest = [f"{number} not judged: {reason.text}" for reason, number in sorted(Counter(left.values()).items())]
         rest += [f"{len(self.ignored)} ignored"] if self.ignored else []
+        of_all = count(len(judged | left.keys()), self.check.noun)
+        lead = f"{len(judged - left.keys())} of {of_all} judged" if left else "" if counts else f"{of_all} judged"
         if error:
             status, sentence, rest = Status.ERROR, error, []
         elif skip and not judged:
             status, sentence = Status.SKIP, skip
         else:
             status = Status.WARN if self.findings else Status.OK
+            sentence = f"{lead}. {sentence}" if sentence and left else sentence
         if sentence:
             summary = f"{sentence} {'; '.join(rest)}." if rest else sentence
         else:
-            summary = "; ".join(filter(None, (counts, *rest)))
+            summary = "; ".join(filter(None, (lead, counts, *rest)))
+        notes = tuple(note for note in dict.fromkeys((*self.caveats, *self.warnings, *self.remedies)) if note != error)
         return Result(
             self.check,
             status,
             summary,
             bool(sentence),
             tuple(params.items()),
-            tuple(dict.fromkeys(self.notes)),
+            notes,
             tuple(self.findings),
             tuple(self.passed),
             tuple(self.unjudged),
             tuple(self.ignored),
-            idle=idle and status is Status.SKIP and not self.notes,
+            tuple(self.warnings),
+            tuple(self.caveats),
+            idle=idle and status is Status.SKIP and not notes,
         )

@@ -1,4 +1,4 @@
-# A hook never edits a committed memory store. This applies the archival pass weekly, as a pull request.
+# A hook never edits a tracked file. This archives expired entries, rules and notes weekly, as a pull request.
 # It needs "Allow GitHub Actions to create and approve pull requests" in the repository's settings.
 name: living-memory archival
 
@@ -37,19 +37,20 @@ jobs:
         run: |
           python3 -m venv "$RUNNER_TEMP/living-memory"
           "$RUNNER_TEMP/living-memory/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography
-          "$RUNNER_TEMP/living-memory/bin/living-memory" archive --project .
+          "$RUNNER_TEMP/living-memory/bin/living-memory" archive --expired --project .
 
       - name: Open a pull request
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          # --force, because an ignored archive left out of the commit would lose its rows.
-          for store in .toon-memory/memory .opencode/memory; do
+          git add --update .
+          # --force, because an ignored archive left out of the commit would lose what went into it.
+          for store in .toon-memory/memory .opencode/memory .living-memory/archive .aioson/rules/_archived; do
             if [ -d "$store" ]; then git add --all --force "$store"; fi
           done
           if git diff --cached --quiet; then exit 0; fi
-          git -c user.name=living-memory -c user.email=living-memory@example.invalid commit --quiet -m "Archive expired memory entries"
+          git -c user.name=living-memory -c user.email=living-memory@example.invalid commit --quiet -m "Archive expired memory"
           git -c credential.helper='!gh auth git-credential' push --force origin HEAD:refs/heads/living-memory/archive
           if [ -z "$(gh pr list --head living-memory/archive --json number --jq '.[].number')" ]; then
-            gh pr create --head living-memory/archive --title "Archive expired memory entries" --body "Rows move to the archive byte for byte."
+            gh pr create --head living-memory/archive --title "Archive expired memory" --body "Everything moves to an archive byte for byte, and living-memory restore brings it back."
           fi

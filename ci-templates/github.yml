@@ -33,6 +33,7 @@ jobs:
           if python3 -m venv "$home" && "$home/bin/pip" install --quiet "$LIVING_MEMORY_SOURCE" cryptography &&
             [ -x "$home/bin/living-memory" ]; then
             "$home/bin/living-memory" check --project . --format github \
+              --since "${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}" \
               --report "markdown=$GITHUB_STEP_SUMMARY" \
               --report "junit=$home/reports/living-memory-junit.xml" \
               --report "html=$home/reports/living-memory.html"

@@ -6,6 +6,9 @@ import sys
 from living_memory.hooks.arguments import parse
 from living_memory.hooks.commands.check import check_and_deliver, fails_strictly
 from living_memory.hooks.terminal import emit
+from living_memory.evidence.recorders import mapping
+from living_memory.hooks.common_options import open_project
+from living_memory.repo.files import read_json_object
 from living_memory.model.errors import describe
 from living_memory.model.text import printable
 from living_memory.reports import github, markdown
@@ -19,8 +22,10 @@ def step() -> int:
     argv = ["check", "--format=github", f"--project={inputs.get('PROJECT', '').strip() or '.'}"]
     argv += [f"--only={name}" for name in inputs.get("CHECKS", "").replace(",", " ").split()]
     argv += [f"--report={name}={path}" for name, path in wanted.items() if path]
+    by_hand = inputs.get("SINCE", "").strip()
     try:
-        arguments = parse(argv)
+        since = by_hand or _base(argv)
+        arguments = parse([*argv, f"--since={since}"])
         report, written = check_and_deliver(arguments)
     except Exception as error:
         emit(
@@ -29,11 +34,20 @@ def step() -> int:
         )
         return 1
 
-    outputs = {"warnings": str(sum(len(result.findings) for result in report.results))}
+    outputs = {"warnings": str(len(report.findings)), "new-warnings": str(len(report.new_findings))}
     outputs |= {f"{name}-file": printable(path) for name, path in written}
     _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
     _append("GITHUB_STEP_SUMMARY", markdown.render(report, Options()))
-    return int(fails_strictly(report, written, arguments))
+    return int(fails_strictly(report, written, arguments) or (not by_hand and bool(report.findings)))
+
+
+def _base(argv: list[str]) -> str:
+    """A pull request's base, or ''. The branch goes first: the event's commit may be behind the one merged with."""
+    branch, event = (os.environ.get(name, "") for name in ("GITHUB_BASE_REF", "GITHUB_EVENT_PATH"))
+    if branch and open_project(parse(argv)).git.commit_of(f"origin/{branch}"):
+        return f"origin/{branch}"
+    request = mapping(read_json_object(event, event).get("pull_request")) if event else {}
+    return str(mapping(request.get("base")).get("sha") or (branch and f"origin/{branch}"))
 
 
 def _append(variable: str, text: str) -> None:

@@ -52,13 +52,27 @@ def run_checks(collector: Collector, chosen: list[Check], *, detail: bool = Fals
         return checks.run(collector.snapshot(checks.needs(chosen, collector.settings), detail=detail), chosen)
 
 
+def compared_with(collector: Collector, report: Report, commit: str) -> Report:
+    """Marks the findings that the project did not have at that commit."""
+    from living_memory.model.news import with_new
+
+    with_findings = [result.check for result in report.results if result.findings]
+    return with_new(report, run_checks(collector.at(commit), with_findings))
+
+
 def _render(report: Report, name: str, options: Options) -> str:
     text: str = import_module(f"living_memory.reports.{name}").render(report, options)
     return text
 
 
-def deliver(collector: Collector, report: Report, arguments: Namespace) -> list[tuple[str, str]]:
-    """Gives the reports that were written. Files go first, so that a closed pipe cannot cost one."""
+def show(report: Report, arguments: Namespace) -> None:
+    in_hook = arguments.command == "hook"
+    options = Options(wants_colour(), brief=in_hook, junit_warnings=arguments.junit_warnings)
+    emit(_render(report, arguments.format, options))
+
+
+def write_reports(collector: Collector, report: Report, arguments: Namespace) -> list[tuple[str, str]]:
+    """Gives those that were written. Call it before `show`, so that a closed pipe cannot cost one."""
     in_hook = arguments.command == "hook"
     options = Options(junit_warnings=arguments.junit_warnings)
     written = []
@@ -72,7 +86,6 @@ def deliver(collector: Collector, report: Report, arguments: Namespace) -> list[
             written.append((name, path))
         except (OSError, Problem) as error:
             complain(f"The {name} report was not written. {describe(error)}")
-    emit(_render(report, arguments.format, options._replace(colour=wants_colour(), brief=in_hook)))
     return written
 
 

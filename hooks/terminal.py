@@ -17,6 +17,15 @@ def say(*lines: str) -> None:
     emit("".join(f"{printable(line)}\n" for line in lines))
 
 
+def say_diff(name: str, before: list[str] | None, after: list[str] | None, context: int = 3) -> None:
+    """None stands for no file."""
+    import difflib
+
+    names = ("/dev/null" if lines is None else f"{side}/{name}" for side, lines in (("a", before), ("b", after)))
+    lines = difflib.unified_diff(before or [], after or [], *names, n=context, lineterm="")
+    say(*(line.rstrip("\r\n").expandtabs(4) for line in lines))
+
+
 def complain(message: str) -> None:
     try:  # noqa: SIM105 - `record` is timed, and contextlib is not free
         print(f"[ERROR] living-memory: {printable(message)}", file=sys.stderr, flush=True)

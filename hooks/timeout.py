@@ -7,14 +7,19 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from living_memory.hooks.terminal import complain
+from living_memory.hooks.terminal import complain, say
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Ends the process with 0. That is safe at any point, because every write survives a kill."""
+def time_limit(seconds: float) -> Iterator[list[str]]:
+    """Ends the process with 0. That is safe at any point, because every write survives a kill.
+
+    Yields a list of lines to print in that case, for what was done and not yet reported.
+    """
+    unsaid: list[str] = []
 
     def give_up(*_: object) -> None:
+        say(*unsaid)
         complain(
             f"gave up after {seconds:g} s so that the commit can go on. Run `living-memory check` once "
             "to fill the caches, or raise the hook's --timeout."
@@ -29,7 +34,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         previous = signal.signal(signal.SIGALRM, give_up)
         signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        yield
+        yield unsaid
     finally:
         timer.cancel()
         if sys.platform != "win32":

@@ -22,7 +22,10 @@ def _isolated(tmp_path_factory):
     (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "PRE_COMMIT", "TOON_", "LIVING_MEMORY_D", "XDG_", "PYTHONDONTWRITE")) and "SSL" not in name:
+            if (
+                name.startswith(("GIT_", "PRE_COMMIT", "TOON_", "LIVING_MEMORY_D", "XDG_", "PYTHONDONTWRITE"))
+                and "SSL" not in name
+            ):
                 patch.delenv(name)
         # pip and npm keep the settings that tell them where packages come from.
         for name, path in (("PIP_CONFIG_FILE", ".config/pip/pip.conf"), ("npm_config_userconfig", ".npmrc")):

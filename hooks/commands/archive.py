@@ -8,8 +8,8 @@ from living_memory.hooks.subjects import rule_spellings, unknown
 from living_memory.hooks.terminal import say
 from living_memory.model.errors import Problem, UsageError
 from living_memory.model.step import Step
-from living_memory.rules import archive
-from living_memory.rules.archived import archived_rules
+from living_memory.rules.archive import files as archive
+from living_memory.rules.archive.archived import archived_rules
 from living_memory.stores import PATIENT
 
 ABOUT = "Archive the memory entries that are due, or the subjects given."

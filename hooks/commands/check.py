@@ -2,13 +2,15 @@ from argparse import ArgumentParser, Namespace
 
 from living_memory import checks
 from living_memory.hooks.common_options import open_project
-from living_memory.hooks.reporting import add_report_options, deliver, run_checks, wants_page
+from living_memory.hooks.reporting import add_report_options, compared_with, run_checks, show, wants_page, write_reports
+from living_memory.collect import Collector
+from living_memory.model.errors import Problem
 from living_memory.model.report import Report
 
 ABOUT = "Run the checks. Changes nothing in the working tree."
 EXAMPLES = (
     "check",
-    "check --only rule_staleness --strict",
+    "check --since origin/main --strict",
     "check --report html=memory.html --report junit=memory.xml",
 )
 
@@ -16,6 +18,7 @@ EXAMPLES = (
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", metavar="DIR", help="the same as --project")
     parser.add_argument("--strict", action="store_true", help="exit 1 on a warning or an error")
+    parser.add_argument("--since", metavar="REF", help="mark what is new since the merge base with REF")
     add_report_options(parser)
 
 
@@ -27,9 +30,20 @@ def run(arguments: Namespace) -> int:
 def check_and_deliver(arguments: Namespace) -> tuple[Report, list[tuple[str, str]]]:
     collector = open_project(arguments)
     report = run_checks(collector, checks.chosen(arguments.only), detail=wants_page(arguments))
-    return report, deliver(collector, report, arguments)
+    if arguments.since:
+        report = _since(collector, report, arguments.since)
+    written = write_reports(collector, report, arguments)
+    show(report, arguments)
+    return report, written
+
+
+def _since(collector: Collector, report: Report, revision: str) -> Report:
+    try:
+        return compared_with(collector, report, collector.git.merge_base(revision))._replace(since=revision)
+    except Problem as problem:
+        return report._replace(notes=(f"What is new cannot be told, so this is the full report. {problem}", *report.notes))
 
 
 def fails_strictly(report: Report, written: list[tuple[str, str]], arguments: Namespace) -> bool:
-    """A warning, an error, or a report that was asked for and not written."""
-    return report.failed_count > 0 or written != arguments.report
+    """A new finding, an error, or a report that was asked for and not written."""
+    return bool(report.new_findings) or not report.ok or written != arguments.report

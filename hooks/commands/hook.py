@@ -6,14 +6,18 @@ from argparse import ArgumentParser, Namespace
 from living_memory import checks
 from living_memory.hooks.arguments import add_dry_run, add_timeout
 from living_memory.hooks.common_options import open_project
-from living_memory.hooks.reporting import add_report_options, deliver, run_checks, wants_page
+from living_memory.hooks.reporting import add_report_options, run_checks, show, wants_page, write_reports
 from living_memory.hooks.terminal import say
 from living_memory.hooks.timeout import time_limit
 from living_memory.model.report import Report
 from living_memory.model.snapshot import Need
-from living_memory.model.text import shell
+from living_memory.hooks.shown import Shown
+from living_memory.checks import hints
+from living_memory.collect import Collector
+from living_memory.repo.tree import index_tree
+from living_memory.model.text import count, shell
 
-ABOUT = "The pre-commit entry: the checks, and the archival pass where it is safe. Always exits 0."
+ABOUT = "The pre-commit entry: news on what is staged, and the archival pass where it is safe. Always exits 0."
 EXAMPLES = ("hook", "hook --only ttl_archival --dry-run")
 
 
@@ -24,25 +28,41 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with time_limit(arguments.timeout):
-        collector = open_project(arguments)
+    with time_limit(arguments.timeout) as unsaid:
+        collector = open_project(arguments, index_tree)
         chosen = checks.chosen(arguments.only)
         if collector.store and not arguments.dry_run and Need.STORE in checks.needs(chosen, collector.settings):
             from living_memory.stores.in_hook import archive_where_safe
 
-            collector.memory = archive_where_safe(collector.store, collector.git, collector.settings, collector.today)
+            collector.memory = archive_where_safe(collector.store, collector.tree, collector.settings, collector.today)
+            if moved := collector.memory.archived:
+                unsaid.append(f"[OK] living-memory:ttl_archival (archived {count(moved, 'entry', 'entries')})")
         report = run_checks(collector, chosen, detail=wants_page(arguments))
-        deliver(collector, report, arguments)
+        write_reports(collector, report, arguments)
         if arguments.format == "text":
-            _say_how_to_get_the_command(report)
+            _tell_news(collector, report, arguments)
+        else:
+            show(report, arguments)
+        unsaid.clear()
     return 0
+
+
+def _tell_news(collector: Collector, report: Report, arguments: Namespace) -> None:
+    shown = Shown(collector)
+    news = shown.news_in(report)
+    show(news, arguments)
+    if known := len(report.findings) - len(news.findings):
+        say(f"{count(known, 'known finding')}: {hints.ours(report.snapshot, 'check')}")
+    _say_how_to_get_the_command(news)
+    if not arguments.dry_run:
+        shown.save()
 
 
 def _say_how_to_get_the_command(report: Report) -> None:
     """pre-commit and prek install us in a private environment, which they put first on PATH."""
     if "PRE_COMMIT" not in os.environ:
         return
-    if not any("\nliving-memory " in f"\n{f.hint}" for result in report.results for f in result.findings):
+    if not any("\nliving-memory " in f"\n{f.hint}" for f in report.findings):
         return
     if not any(name.startswith((".install_state", ".prek-hook")) for name in os.listdir(sys.prefix)):
         return

@@ -9,8 +9,8 @@ from living_memory.hooks.subjects import rule_spellings, unknown
 from living_memory.model.errors import Problem
 from living_memory.model.evidence import LearningState
 from living_memory.model.step import Step
-from living_memory.rules import archive
-from living_memory.rules.archived import archived_rules
+from living_memory.rules.archive import files as archive
+from living_memory.rules.archive.archived import archived_rules
 
 ABOUT = "Undo an archive."
 EXAMPLES = ("restore rule:.cursor/rules/api.mdc", "restore entry:3e76cdfb")

@@ -195,7 +195,7 @@ class Collector:
         snapshot = replace(snapshot, added=dates)
         targets = {learning.target for learning in snapshot.evidence.learnings.values()}
         if missing := targets - {"", *(rule.subject for rule in snapshot.rules)}:
-            from living_memory.rules.archived import archived_rules
+            from living_memory.rules.archive.archived import archived_rules
 
             files = frozenset(name for name in missing if self.tree.exists(name.removeprefix("rule:")))
             snapshot = replace(snapshot, archived_rules=frozenset(archived_rules(self.tree)), other_targets=files)

@@ -28,6 +28,19 @@ class Fields:
             else:
                 block.append(line)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._blocks
+
+    def raw(self, key: str) -> list[str]:
+        """The rest of the key's own line, and the lines below it, without the blank ones and comments at the end."""
+        lines = list(self._blocks.get(key, (0, []))[1])
+        while lines[1:] and not _uncommented(lines[-1]):
+            lines.pop()
+        return lines
+
+    def is_list(self, key: str) -> bool:
+        return "".join(self._lines(key)).startswith(("-", "["))
+
     def line(self, key: str) -> int:
         return self._blocks[key][0] if key in self._blocks else 1
 
@@ -57,6 +70,14 @@ def head_of(text: str) -> str:
     )
 
 
+def meant_fields(head: str) -> Fields:
+    """What the writer meant, even where the front matter is misplaced or never closed."""
+    opening = re.search(r"(?m)^[ \t]*---[ \t]*\n", head)
+    if not opening:
+        return Fields()
+    return Fields(re.sub(r"(?m)^---+\s*\Z", "", head[opening.end() :]), head.count("\n", 0, opening.end()) + 1)
+
+
 def parse_front_matter(text: str, name: str) -> Fields:
     opening = re.match(r"\s*---[ \t]*\n", text)
     if not opening:
@@ -64,6 +85,8 @@ def parse_front_matter(text: str, name: str) -> Fields:
     closing = re.compile(r"^---+[ \t]*$", re.M).search(text, opening.end())
     if closing:
         return Fields(text[opening.end() : closing.start()], opening.group().count("\n") + 1)
+    if not head_of(text):  # A horizontal rule.
+        return Fields()
     raise Problem(f"{name}:1: the front matter does not end within 1 MiB. Close it with a line '---'.")
 
 

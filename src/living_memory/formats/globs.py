@@ -14,8 +14,7 @@ MAX_PATTERNS = 1000
 _WILD = r"[*?\[\]()\\]"
 
 
-def expand(globs: Iterable[str]) -> list[str]:
-    """Without braces, negations and leading `./`."""
+def without_braces(globs: Iterable[str]) -> list[str]:
     import bracex
 
     patterns: list[str] = []
@@ -29,7 +28,12 @@ def expand(globs: Iterable[str]) -> list[str]:
         except (bracex.ExpansionLimitException, RecursionError) as error:
             limit = f"{MAX_PATTERNS} patterns or 4096 characters each"
             raise Problem(f"its globs expand past the limit of {limit}. Use fewer braces.") from error
-    cleaned = (re.sub(r"\\(?=[\w*])", "/", p.strip()).removeprefix("./").strip("/") for p in patterns)
+    return patterns
+
+
+def expand(globs: Iterable[str]) -> list[str]:
+    """Without braces, negations and leading `./`."""
+    cleaned = (re.sub(r"\\(?=[\w*])", "/", p.strip()).removeprefix("./").strip("/") for p in without_braces(globs))
     return [pattern for pattern in cleaned if pattern and not pattern.startswith("!")]
 
 
@@ -56,15 +60,18 @@ class PathIndex:
     def __init__(self, paths: Iterable[str]) -> None:
         self._raw = ("\0" + "\0".join(paths) + "\0").encode("utf-8", "surrogateescape")
         self._lowered = self._raw.lower()
+        self._sample = b"".join(self._lowered[at : at + 512] for at in range(0, len(self._raw), 32768))
 
     def candidates(self, pattern: str) -> Iterator[str]:
-        """In order, the paths that contain the pattern's longest run of plain characters."""
-        plain = re.split(_WILD, re.sub(r"\[.*\]|[@+!]?\(.*\)", "*", pattern))
-        piece = max((part.strip("/") for part in plain), key=len).encode("utf-8", "surrogateescape").lower()
+        """In order, the paths that contain each run of plain characters. The rarest is the one searched for."""
+        plain = re.split(rf"{_WILD}|[^\0-~]", re.sub(r"\[.*\]|[@+!]?\(.*\)", "*", pattern))
+        pieces = [part.strip("/").encode().lower() for part in plain]
+        rarest = min(pieces, key=lambda piece: (self._sample.count(piece), -len(piece)))
         at = 1
-        while 0 < (hit := self._lowered.find(piece, at)) < len(self._raw):
+        while 0 < (hit := self._lowered.find(rarest, at)) < len(self._raw):
             start, at = self._raw.rfind(b"\0", 0, hit) + 1, self._raw.index(b"\0", hit) + 1
-            yield self._raw[start : at - 1].decode("utf-8", "surrogateescape")
+            if all(self._lowered.find(piece, start, at) >= 0 for piece in pieces):
+                yield self._raw[start : at - 1].decode("utf-8", "surrogateescape")
 
     def matches(self, pattern: str, base: str = "", any_depth: bool = False) -> Iterator[str]:
         return (path for path in self.candidates(pattern) if _lenient(pattern, base, any_depth)(path))

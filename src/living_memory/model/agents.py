@@ -41,6 +41,7 @@ class Mode(Word):
     ALWAYS = "always_on"
     SCOPED = "scoped"
     ON_DEMAND = "on_demand"
+    OFF = "off"
 
 
 class Recorder(Word):

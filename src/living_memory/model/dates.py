@@ -16,6 +16,9 @@ _MONTH = r"(?P<month>[a-z]{3,9})"
 _IN_WORDS = (rf"{_DAY}[ .-]+{_MONTH}[ ,.-]+(\d{{4}})", rf"{_MONTH}[ .-]+{_DAY}[ ,-]+(\d{{4}})")
 # Far enough from datetime's own bounds that adding a window cannot overflow.
 _YEARS = range(1900, 10000)
+FIRST_COMMIT = 315532800
+"""1980, in seconds. An earlier time comes from a clock that was never set."""
+FIRST_LOAD = datetime(2015, 1, 1, tzinfo=timezone.utc)
 
 
 def parse_time(text: str) -> datetime | None:

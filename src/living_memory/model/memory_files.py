@@ -1,8 +1,9 @@
 """A file that some agent reads, and what its text holds."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from living_memory.model.agents import Agent, Role
+from living_memory.model.notes import Mark
 from living_memory.model.references import Mention
 
 
@@ -26,6 +27,14 @@ class Page(NamedTuple):
     problem: str = ""
     """Why the body was not read. It follows the file's path in a message."""
     is_text: bool = True
+    marks: tuple[Mark, ...] = ()
+    claude_globs: tuple[str, ...] = ()
+    """Its `paths`, as Claude Code reads them."""
+    claude_keys: tuple[str, ...] = ()
+    """The keys with a value that Claude Code finds in its front matter."""
+    lone_path: str = ""
+    """Its whole text, if that is one path, as when a symlink is committed as text."""
+    is_generated: bool = False
 
 
 class MemoryFile(NamedTuple):
@@ -35,3 +44,21 @@ class MemoryFile(NamedTuple):
     names: tuple[Name, ...]
     page: Page
     imported_by: tuple[str, ...] = ()
+
+
+class Way(NamedTuple):
+    """One place that leads to a file."""
+
+    form: Literal["import", "link", "symlink", "mention"]
+    path: str
+    mention: Mention | None = None
+    base: str = ""
+    """The folder that the mention counts from, from the repository's top."""
+
+    @property
+    def line(self) -> int | None:
+        return self.mention.line if self.mention else None
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from living_memory.model.repair import Repair
 from living_memory.model.unjudged import Why
 
-Form = Literal["link", "import", "code", "word", "drawn", "script", "version"]
+Form = Literal["link", "import", "code", "word", "drawn", "script"]
 """`word` stands in prose, and `drawn` in a directory tree."""
 Excuse = Literal["", "wording", "marked"]
 
@@ -14,7 +14,7 @@ Excuse = Literal["", "wording", "marked"]
 class Mention(NamedTuple):
     form: Form
     name: str
-    """The path, script or version, with plain slashes and without anchors."""
+    """The path or script, with plain slashes and without anchors."""
     written: str
     """The characters that stand for `name` at `line` and `column`, both from 1."""
     line: int
@@ -25,7 +25,7 @@ class Mention(NamedTuple):
     within: str = ""
     """The folder or package that a `cd`, a `--filter` or a drawing puts it in."""
     tool: str = ""
-    """What runs the script, such as `npm run`, or whose version it is."""
+    """What runs the script, such as `npm run`."""
 
 
 class Commit(NamedTuple):
@@ -33,6 +33,12 @@ class Commit(NamedTuple):
     """None for the staged change."""
     day: date | None
     subject: str
+
+    def did(self, verb: str, rest: str) -> str:
+        """A sentence. `verb` ends in e."""
+        if self.id:
+            return f'Commit {self.id[:10]} ({self.day}, "{self.subject[:72]}") {verb}d {rest}.'
+        return f"This commit {verb}s {rest}."
 
 
 class Move(NamedTuple):
@@ -46,7 +52,7 @@ class Stale(NamedTuple):
     path: str
     mention: Mention
     gone: str
-    """The removed path, or the file that held the script or the version."""
+    """The removed path, or the file that held the script."""
     commit: Commit
     move: Move = Move("")
     repair: Repair = ()

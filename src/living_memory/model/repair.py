@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Replace(NamedTuple):
-    """Text at an exact place. It is left alone unless `old` still stands there."""
+    """Text at an exact place. It is left alone unless `old` still stands there. `\\n` is any line end."""
 
     path: str
     line: int
@@ -14,4 +14,16 @@ class Replace(NamedTuple):
     new: str
 
 
-Repair = tuple[Replace, ...]
+class Rename(NamedTuple):
+    path: str
+    to: str
+
+
+class Relink(NamedTuple):
+    """A new target for a symlink."""
+
+    path: str
+    to: str
+
+
+Repair = tuple[Replace | Rename | Relink, ...]

@@ -31,6 +31,12 @@ class Check(NamedTuple):
     """Why a subject is fine."""
     opted_out: Callable[[Settings], str] = lambda settings: ""
     """Why the project wants no word from this check."""
+    noun: str = "subject"
+    """What it judges, for its summary."""
+    advice: str = ""
+    """What to do about its findings, for the formats that describe a check once."""
+    repairs: bool = False
+    """Whether `fix` has any work with its findings."""
 
 
 class Finding(NamedTuple):
@@ -54,6 +60,10 @@ class Finding(NamedTuple):
     mention: str = ""
     new: bool | None = None
     fingerprint: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line or 1}"
 
 
 class Unjudged(NamedTuple):
@@ -79,6 +89,10 @@ class Result(NamedTuple):
     passed: tuple[str, ...] = ()
     unjudged: tuple[Unjudged, ...] = ()
     ignored: tuple[Ignored, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Those of the notes that name a fault, such as an unreadable file. A hook says each once."""
+    caveats: tuple[str, ...] = ()
+    """Those that qualify the findings, and go wherever they go. The other notes are remedies."""
     idle: bool = False
     """The project has nothing that this check looks at."""
     silent: bool = False
@@ -92,6 +106,13 @@ class Result(NamedTuple):
     def id(self) -> str:
         return f"living-memory:{self.name}"
 
+    def narrowed(self, findings: list[Finding]) -> "Result":
+        """With only some of its findings, and a summary that counts those."""
+        if not findings or len(findings) == len(self.findings):
+            return self._replace(findings=tuple(findings))
+        summary = f"{len(findings)} of {len(self.findings)} findings"
+        return self._replace(findings=tuple(findings), summary=summary, summary_is_sentence=False)
+
     @property
     def subjects(self) -> list[str]:
         named: tuple[Finding | Unjudged | Ignored, ...] = (*self.findings, *self.unjudged, *self.ignored)
@@ -102,6 +123,17 @@ class Report(NamedTuple):
     snapshot: Snapshot
     results: tuple[Result, ...]
     notes: tuple[str, ...] = ()
+    since: str = ""
+    """The revision that `Finding.new` compares with, if that comparison could be made."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for result in self.results for finding in result.findings]
+
+    @property
+    def new_findings(self) -> list[Finding]:
+        """All of them, where there is nothing to compare with."""
+        return [finding for finding in self.findings if finding.new is not False]
 
     @property
     def ok(self) -> bool:

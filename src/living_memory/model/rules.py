@@ -4,7 +4,10 @@ from datetime import date, datetime
 from typing import Literal, NamedTuple
 
 from living_memory.model.agents import Agent, Mode, Role
+from living_memory.model.references import Commit
+from living_memory.model.repair import Repair
 from living_memory.model.timeline import Window
+from living_memory.model.unjudged import Why
 
 
 class Scope(NamedTuple):
@@ -37,6 +40,17 @@ class Rule(NamedTuple):
     expiry: Expiry | None = None
     auto_promoted: bool = False
     problem: str = ""
+    readers: frozenset[Agent] = frozenset()
+    """All that can load it, under any of its names."""
+    is_imported: bool = False
+    left_because: Why | None = None
+    """What its own text says against any verdict on its use."""
+    is_shipped: bool = False
+    """`aioson update` brings it back."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.role).capitalize()
 
     @property
     def name(self) -> str:
@@ -69,14 +83,25 @@ class Activity(NamedTuple):
         return bool(self.last and window.covers(self.last.at))
 
 
+class Emptied(NamedTuple):
+    """A glob whose files a commit took away."""
+
+    glob: str
+    commit: Commit
+    to: str = ""
+    """The glob that matches them where they went."""
+    repair: Repair = ()
+
+
 class Reach(NamedTuple):
     """What a rule's globs match."""
 
     state: Literal["live", "dead", "untracked", "unknown"]
-    """A tracked file, none, or a place where git does not look."""
+    """A tracked file or files that come and go, none, or a place where git does not look."""
     activity: Activity = Activity(complete=False)
     nearest: str = ""
-    """For dead globs, a glob that would match."""
+    """For dead globs that never matched, a glob that would."""
+    emptied: tuple[Emptied, ...] = ()
     has_neighbours: bool = False
     """For dead globs: files of the same type are still there, under names that they do not match."""
     problem: str = ""

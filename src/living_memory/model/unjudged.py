@@ -9,6 +9,7 @@ class Why(Word):
     TOO_FEW_FEATURES = "too_few_features"
     RECORDING_TOO_SHORT = "recording_too_short"
     RECORDING_INCOMPLETE = "recording_incomplete"
+    RECORDING_PARTIAL = "recording_partial"
     RECENTLY_ACTIVE = "recently_active"
     RECENTLY_EMPTIED = "recently_emptied"
     NO_EVIDENCE = "no_evidence"
@@ -20,6 +21,13 @@ class Why(Word):
     NOT_A_RULE = "not_a_rule"
     VENDORED = "vendored"
     A_RECORD = "a_record"
+    SWITCHED_OFF = "switched_off"
+    CANNOT_LOAD = "cannot_load"
+    UNCONFIRMED = "unconfirmed"
+    ENFORCED = "enforced"
+    OTHER_BRANCH = "other_branch"
+    OUTSIDE = "outside"
+    FEATURE_OPEN = "feature_open"
     MICRO = "micro"
     BEFORE_SINCE = "before_since"
 
@@ -33,7 +41,15 @@ _TEXTS = {
     Why.TOO_NEW: "newer than the window",
     Why.TOO_FEW_FEATURES: "too few features have closed",
     Why.RECORDING_TOO_SHORT: "recording began inside the window",
-    Why.RECORDING_INCOMPLETE: "the agent does not report every load",
+    Why.RECORDING_INCOMPLETE: "some loads would not be seen",
+    Why.RECORDING_PARTIAL: "too few of the authors record",
+    Why.SWITCHED_OFF: "switched off",
+    Why.CANNOT_LOAD: "rule_loading reports it",
+    Why.UNCONFIRMED: "the vendor does not say how it is read",
+    Why.ENFORCED: "AIOSON applies it without a load",
+    Why.OTHER_BRANCH: "its rule is on another branch",
+    Why.OUTSIDE: "it leads outside the repository",
+    Why.FEATURE_OPEN: "its feature has not appeared",
     Why.RECENTLY_ACTIVE: "in regular work until just before the window",
     Why.RECENTLY_EMPTIED: "its last files were deleted inside the window",
     Why.NO_EVIDENCE: "no load was ever recorded",
@@ -41,8 +57,8 @@ _TEXTS = {
     Why.SHALLOW_HISTORY: "this clone lacks the history",
     Why.UNTRACKED_FILES: "aimed at files that git does not track",
     Why.UNREADABLE_EVIDENCE: "the evidence is unreadable",
-    Why.UNREADABLE_RULE: "the rule cannot be read",
-    Why.NOT_A_RULE: "promoted to something that is not a rule file",
+    Why.UNREADABLE_RULE: "the file cannot be read",
+    Why.NOT_A_RULE: "its target is no file",
     Why.VENDORED: "a skill from another project",
     Why.A_RECORD: "a changelog, plan or archive",
     Why.MICRO: "classified MICRO",

@@ -35,11 +35,23 @@ def write(path: str, data: bytes, like: str | None = None) -> None:
 
 
 def move(source: str, target: str) -> None:
-    if os.path.lexists(target):
+    if os.path.lexists(target) and not differ_only_in_case(source, target):
         raise Problem(f"{target} already exists and is left alone. Move it away, then run this again.")
     os.makedirs(os.path.dirname(target), exist_ok=True)
     os.rename(source, target)
     _flush_folder(os.path.dirname(target))
+
+
+def differ_only_in_case(source: str, target: str) -> bool:
+    """Whether both are one file, on a file system that ignores letter case."""
+    folder, name = os.path.split(target)
+    return source.lower() == target.lower() and name not in os.listdir(folder)
+
+
+def relink(path: str, target: str) -> None:
+    remove(path + TEMPORARY)
+    os.symlink(target, path + TEMPORARY)
+    os.replace(path + TEMPORARY, path)
 
 
 def remove(path: str) -> None:

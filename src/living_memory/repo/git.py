@@ -97,6 +97,18 @@ class Git:
         earlier.head, earlier._reader = commit, None
         return earlier
 
+    def commit_of(self, revision: str) -> str:
+        """'' if there is no such commit."""
+        asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return self.run(*asked, ok=(0, 1, 128)).decode().strip() if self.head else ""
+
+    def merge_base(self, revision: str) -> str:
+        other = self.commit_of(revision)
+        if base := other and self.run("merge-base", other, self.head or "", ok=(0, 1)).decode().strip():
+            return base
+        cause = f"{revision} shares no history with HEAD" if other else f"There is no commit {revision} in this clone"
+        raise GitError(f"{cause}. {SHALLOW if self.boundary else 'Check the name, or fetch it.'}")
+
     def _start(self, *arguments: str, errors: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
         options = [word for setting in _NEUTRAL for word in ("-c", setting)]
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
@@ -182,18 +194,18 @@ class Git:
             reader.communicate()
         return size, data
 
-    def changes(self, *arguments: str, stdin: bytes = b"") -> dict[str, list[tuple[str, str, str]]]:
-        """For each commit of a log, the status, new blob and path of what it changed in the project."""
+    def changes(self, *arguments: str, stdin: bytes = b"") -> dict[str, list[tuple[str, str, str, str]]]:
+        """For each commit of a log, the status, old blob, new blob and path of what it changed in the project."""
         output = self.run("log", "--format=%H", *RAW_DIFF, *arguments, stdin=stdin)
         fields = iter(os.fsdecode(output).split("\0"))
-        commits: dict[str, list[tuple[str, str, str]]] = {}
-        current: list[tuple[str, str, str]] = []
+        commits: dict[str, list[tuple[str, str, str, str]]] = {}
+        current: list[tuple[str, str, str, str]] = []
         prefix = self.project.prefix
         for field in map(str.strip, fields):
             if field.startswith(":"):
-                _, blob, status = field.rsplit(" ", 2)
+                _, old, new, status = field.rsplit(" ", 3)
                 if (path := next(fields)).startswith(prefix):
-                    current.append((status, blob, path[len(prefix) :]))
+                    current.append((status, old, new, path[len(prefix) :]))
             elif field:
                 current = commits.setdefault(field, [])
         return commits

@@ -5,6 +5,7 @@ repository's top, and a folder's ends in a slash. Values stay packed in strings,
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -16,6 +17,7 @@ from living_memory.repo.git import RAW_DIFF, GitError
 from living_memory.repo.tree import Tree
 
 _Changes = list[tuple[str, str]]
+_WAITING = re.compile(r"(?:^|/)(?:\.changesets?|\.changes|changelog\.d|newsfragments|unreleased|openspec/changes)/")
 _UNSAVED = 20
 """Commits that are read again on each run, because that is quicker than rewriting the cache."""
 
@@ -59,6 +61,20 @@ class Past:
     def removed_files(self) -> dict[str, int]:
         removed = (item for name in self._removals for item in self.removals(name).items())
         return {path: number for path, number in removed if path[-1] != "/" and path not in self.tree.entries}
+
+    def come_and_go(self, lost: dict[str, int]) -> bool:
+        """Whether these files wait for a release, or their place was emptied once before and filled again."""
+        if all(_WAITING.search(path) for path in lost):
+            return True
+        numbers = sorted(set(lost.values()))
+        if len(numbers) < 2:
+            return False
+        lasts, before = sorted(path for path in lost if lost[path] == numbers[-1])[:20], self.id_of(numbers[-2])
+        key = f"had {before} {lasts}"
+        if key not in self.answers:
+            listed = self.git.run("--literal-pathspecs", "ls-tree", "--name-only", before or "", "--", *lasts)
+            self.answers[key] = bool(listed)
+        return not self.answers[key]
 
     def versions(self, path: str) -> list[tuple[int, str]]:
         return list(_unpacked(self._versions.get(path, "")))

@@ -110,7 +110,7 @@ class Renames:
             return Move(to, not sure) if sure or self._lines(old) else Move("")
         lines = self._lines(old)
         lost = lines - self._lines(new)
-        nearest = sorted(diff.added, key=lambda name: -len(os.path.commonprefix([name, to])))[:_MOST_COMPARED]
+        nearest = sorted(diff.added, key=lambda name: -len(set(name.split("/")) & set(to.split("/"))))[:_MOST_COMPARED]
         others = (self._lines(diff.added[name]) for name in nearest if len(lost) >= _SPLIT_SHARE * len(lines))
         elsewhere = {line for other in others for line in lost & other}
         has_a_namesake = _name(path) != _name(to) and _name(path) in map(_name, nearest[:5])

@@ -27,6 +27,7 @@ class Change(NamedTuple):
     blob: str
     """'' for a deletion."""
     is_new: bool
+    old: str
 
 
 class Tree:
@@ -64,8 +65,8 @@ class Tree:
             ("diff-tree", "-r", commit, self.git.head or "") if self.is_commit else ("diff-index", "--cached", commit)
         )
         fields = os.fsdecode(self.git.run(*command, *RAW_DIFF, "--")).split("\0")[:-1]
-        pairs = ((about.rsplit(" ", 2), path) for about, path in zip(fields[::2], fields[1::2], strict=True))
-        return [Change(path, "" if status == "D" else blob, status == "A") for (_, blob, status), path in pairs]
+        pairs = ((about.rsplit(" ", 3), path) for about, path in zip(fields[::2], fields[1::2], strict=True))
+        return [Change(path, "" if how == "D" else new, how == "A", old) for (_, old, new, how), path in pairs]
 
     def stored_as(self, path: str) -> str | None:
         """The id of the blob that `read` would give, if it reads that from git."""

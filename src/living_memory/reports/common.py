@@ -3,7 +3,7 @@
 import json
 
 from living_memory.model.report import Finding, Report, Result
-from living_memory.model.text import printable
+from living_memory.model.text import count, printable
 
 
 def dump(value: object) -> str:
@@ -13,7 +13,7 @@ def dump(value: object) -> str:
 
 def full_text(finding: Finding, result: Result) -> str:
     """For consumers that show a finding by itself, so the check's caveats come with it."""
-    lines = [*result.notes, finding.message, "Hint:", *(f"  {line}" for line in finding.hint.split("\n"))]
+    lines = [*result.caveats, finding.message, "Hint:", *(f"  {line}" for line in finding.hint.split("\n"))]
     return "\n".join(map(printable, lines))
 
 
@@ -27,12 +27,36 @@ def located(report: Report) -> list[tuple[Result, Finding, str, int]]:
     return [(r, f, f.path or anchor, f.line or 1) for r in report.results for f in r.findings]
 
 
+def headline(report: Report) -> str:
+    new, known = len(report.new_findings), len(report.findings) - len(report.new_findings)
+    told = f"{count(new, 'new finding') if new else 'No new findings'} since {report.since}."
+    return f"{told} {known} {'was' if known == 1 else 'were'} there before." if known else told
+
+
+def split_by_news(report: Report) -> tuple[list[Result], list[Result]]:
+    """What is new since the base, and the rest. Without a base, all is the rest."""
+    new, rest = [], []
+    for result in (result for result in report.results if not result.silent):
+        fresh = [finding for finding in result.findings if finding.new and report.since]
+        known = [finding for finding in result.findings if not (finding.new and report.since)]
+        new += [result.narrowed(fresh)] if fresh else []
+        rest += [result.narrowed(known)._replace(notes=() if fresh else result.notes)] if known or not fresh else []
+    return new, rest
+
+
+def by_cause(findings: tuple[Finding, ...]) -> list[tuple[str, list[Finding]]]:
+    """A finding without a cause stands alone."""
+    groups: dict[str | int, list[Finding]] = {}
+    for number, finding in enumerate(findings):
+        groups.setdefault(finding.cause or number, []).append(finding)
+    return [(group[0].cause, group) for group in groups.values()]
+
+
 def hint_lines(findings: tuple[Finding, ...]) -> list[str]:
-    """The hints of several findings, without repeats."""
-    lines: list[str] = []
-    previous: list[str] = []
-    for hint in dict.fromkeys(finding.hint for finding in findings):
-        *comments, command = hint.split("\n")
-        lines += [*(comments if comments != previous else ()), command]
-        previous = comments
-    return [printable(line) for line in lines]
+    """The hints of several findings, without repeats. Those with the same comments stand together."""
+    commands: dict[tuple[str, ...], dict[str, None]] = {}
+    for finding in findings:
+        *comments, command = finding.hint.split("\n")
+        commands.setdefault(tuple(comments), {})[command] = None
+    ordered = sorted(commands.items(), key=lambda item: bool(item[0]))
+    return [printable(line) for comments, group in ordered for line in (*comments, *group)]

@@ -2,14 +2,15 @@
 
 from living_memory.model.report import Report, Status
 from living_memory.model.text import printable
-from living_memory.reports.common import full_text, status_text
+from living_memory.reports.common import full_text, headline, status_text
 from living_memory.reports.options import Options
 
 
 def render(report: Report, options: Options) -> str:
     lines = [command("notice", printable(note), title="living-memory") for note in report.notes]
+    lines += [printable(headline(report))] if report.since else []
     for result in report.results:
-        for finding in result.findings:
+        for finding in (finding for finding in result.findings if finding.new is not False):
             place = {"file": finding.path, "line": str(finding.line or 1)} if finding.path else {}
             lines.append(command("warning", full_text(finding, result), **place, title=result.id))
         if result.status is Status.ERROR:

@@ -30,7 +30,8 @@ def _cases(report: Report, result: Result, options: Options) -> list[TestCase]:
 
     # GitLab shows only the body of a failure, an error or a skip.
     for finding in result.findings:
-        failed = case(finding.subject, finding.path, finding.line)
+        name = f"{finding.subject} {finding.reference}" if finding.reference else finding.subject
+        failed = case(name, finding.path, finding.line)
         if options.junit_warnings == "skipped":
             failed.add_skipped_info(printable(finding.message), full_text(finding, result))
         else:

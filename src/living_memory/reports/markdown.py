@@ -2,9 +2,9 @@
 
 import re
 
-from living_memory.model.report import Report
+from living_memory.model.report import Report, Result
 from living_memory.model.text import printable
-from living_memory.reports.common import hint_lines
+from living_memory.reports.common import headline, hint_lines, split_by_news
 from living_memory.reports.options import Options
 
 LIMIT = 1024 * 1024 - 4096
@@ -24,20 +24,25 @@ def render(report: Report, options: Options) -> str:
 
 def _lines(report: Report, with_hints: bool) -> list[str]:
     shown = [result for result in report.results if not result.silent]
-    lines = ["## living-memory", "", "| Check | Status | Summary |", "|---|---|---|"]
+    new, rest = split_by_news(report)
+    lines = ["## living-memory", *(["", _text(headline(report))] if report.since else [])]
+    lines += [line for result in new for line in _section(result, "New in ", with_hints)]
+    lines += ["", "| Check | Status | Summary |", "|---|---|---|"]
     lines += [f"| `{r.name}` | {r.status.upper()} | {_text(r.summary)} |" for r in shown]
     for note in report.notes:
         lines += ["", f"Note: {_text(note)}"]
-    for result in shown:
-        if result.findings or result.notes:
-            lines += ["", f"### `{result.name}`"]
-        for note in result.notes:
-            lines += ["", f"Note: {_text(note)}"]
-        if result.findings:
-            lines += ["", *(f"- {_text(finding.message)}" for finding in result.findings)]
-        if result.findings and with_hints:
-            # No hint line starts with a backtick, so none can close the fence.
-            lines += ["", "```sh", *hint_lines(result.findings), "```"]
+    return lines + [line for result in rest for line in _section(result, "", with_hints)]
+
+
+def _section(result: Result, lead: str, with_hints: bool) -> list[str]:
+    lines = ["", f"### {lead}`{result.name}`"] if result.findings or result.notes else []
+    for note in result.notes:
+        lines += ["", f"Note: {_text(note)}"]
+    if result.findings:
+        lines += ["", *(f"- {_text(finding.message)}" for finding in result.findings)]
+    if result.findings and with_hints:
+        # No hint line starts with a backtick, so none can close the fence.
+        lines += ["", "```sh", *hint_lines(result.findings), "```"]
     return lines
 
 

@@ -9,7 +9,16 @@ from living_memory.reports.options import Options
 
 
 def render(report: Report, options: Options) -> str:
-    rules = [{"id": r.id, "name": r.name, "shortDescription": {"text": r.check.purpose}} for r in report.results]
+    rules = [
+        {
+            "id": r.id,
+            "name": r.name,
+            "shortDescription": {"text": r.check.purpose},
+            "fullDescription": {"text": f"{r.check.purpose}. A subject passes when this holds: {r.check.passes}"},
+            "help": {"text": r.check.advice, "markdown": r.check.advice},
+        }
+        for r in report.results
+    ]
     results = [
         {
             "ruleId": result.id,

@@ -1,8 +1,9 @@
-"""For people at a terminal."""
+"""For people at a terminal, and for the agent that is committing."""
 
-from living_memory.model.report import Report, Result
+from living_memory.model.news import is_staged
+from living_memory.model.report import Finding, Report, Result
 from living_memory.model.text import printable
-from living_memory.reports.common import hint_lines
+from living_memory.reports.common import by_cause, headline, hint_lines, split_by_news
 from living_memory.reports.options import Options
 
 _COLOURS = {"ok": 32, "warn": 33, "skip": 2, "error": 31, "note": 36}
@@ -10,12 +11,14 @@ _BRIEF = 10
 
 
 def render(report: Report, options: Options) -> str:
-    shown = [result for result in report.results if not result.silent]
-    folded = [result for result in shown if result.idle and options.brief]
-    lines = [line for result in shown if result not in folded for line in _block(result, options)]
-    if folded:
-        names = ", ".join(result.name for result in folded)
-        lines.append(f"{_tag('skip', options)} living-memory: nothing to look at for {names}")
+    new, rest = split_by_news(report)
+    lines = [printable(headline(report))] if report.since else []
+    lines += [line for result in new for line in _block(result, options)]
+    lines += ["", "The rest of the report:"] if new and rest else []
+    idle = [result.name for result in rest if result.idle and options.fold]
+    lines += [line for result in rest if result.name not in idle for line in _block(result, options)]
+    if idle:
+        lines.append(f"{_tag('skip', options)} living-memory: nothing to look at for {', '.join(idle)}")
     lines += [f"{_tag('note', options)} {printable(note)}" for note in report.notes]
     return "".join(f"{line}\n" for line in lines)
 
@@ -31,11 +34,18 @@ def _block(result: Result, options: Options) -> list[str]:
         body.insert(0, result.summary)
     elif result.summary:
         head += f" ({printable(result.summary)})"
-    findings = result.findings[:_BRIEF] if options.brief else result.findings
-    body += [finding.message for finding in findings]
+    caused = sum(bool(finding.new) or is_staged(finding) for finding in result.findings)
+    findings = result.findings[: max(_BRIEF, caused)] if options.brief else result.findings
+    for cause, group in by_cause(findings):
+        body += [cause, *(f"  {finding.mention}" for finding in group)] if cause else [_placed(group[0])]
     if rest := len(result.findings) - len(findings):
         body.append(f"... and {rest} more. `living-memory check` lists them all.")
     if findings:
         body += ["Hint:", *(f"  {line}" for line in hint_lines(findings))]
     # GitHub's runner obeys a line that starts with `::`, however far it is indented.
-    return [head, *("  " + printable(f"./{line}" if line.lstrip().startswith("::") else line) for line in body)]
+    return [head, *("  " + printable(f"./{line.lstrip()}" if line.lstrip()[:2] == "::" else line) for line in body)]
+
+
+def _placed(finding: Finding) -> str:
+    place = f"{(finding.path or '').rpartition('/')[2]}:{finding.line}"
+    return finding.message if not finding.path or place in finding.message else f"{finding.message} ({finding.place})"

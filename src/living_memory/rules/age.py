@@ -7,18 +7,19 @@ from living_memory.model.agents import Agent
 from living_memory.model.rules import Age, Rule
 from living_memory.model.timeline import Window
 from living_memory.repo.git import Git, GitError
-from living_memory.repo.history import first_parents, last_commit
+from living_memory.repo.history import Chain, last_commit
 
 
-def read_ages(git: Git, rules: Sequence[Rule], window: Window, min_days: int) -> dict[str, Age]:
+def read_ages(chain: Chain, rules: Sequence[Rule], window: Window, min_days: int) -> dict[str, Age]:
+    git = chain.git
     if not git.head or not window.full or not rules:
         return {rule.subject: "unknown" if git.head else "undated" for rule in rules}
     oldest = window.features[0]
-    at_close = _present(git, rules, oldest.commit or oldest.at) if oldest.commit or oldest.hidden else None
+    at_close = _present(chain, rules, oldest.commit or oldest.at) if oldest.commit or oldest.hidden else None
     # Other agents' rules are judged over `min_days` too, so they must have been there that long.
     longer = window.days_back(min_days)
     others = [rule for rule in rules if rule.agent not in (Agent.AIOSON, Agent.CUSTOM)] if longer < oldest.at else []
-    long_ago = _present(git, others, longer) if others else None
+    long_ago = _present(chain, others, longer) if others else None
 
     def age(rule: Rule) -> Age:
         if at_close is not None and rule.real_path not in at_close[0]:
@@ -34,16 +35,14 @@ def read_ages(git: Git, rules: Sequence[Rule], window: Window, min_days: int) ->
     return {rule.subject: age(rule) for rule in rules}
 
 
-def _present(git: Git, rules: Sequence[Rule], when: str | datetime) -> tuple[set[str], bool]:
+def _present(chain: Chain, rules: Sequence[Rule], when: str | datetime) -> tuple[set[str], bool]:
     """The rule files at a commit or a time, and whether this clone can tell."""
-    if isinstance(when, datetime):
-        commits = first_parents(git, None, when, "-1")
-        if not commits:
-            return set(), not git.boundary
-        when = next(iter(commits))
+    git, commit = chain.git, chain.last_until(when) if isinstance(when, datetime) else when
+    if not commit:
+        return set(), not git.boundary
     folders = {git.project.prefix + (rule.real_path.rpartition("/")[0] or rule.real_path) for rule in rules}
     try:
-        listed = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", when, "--")
+        listed = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", commit, "--")
         return set(git.paths(*listed, *(sorted(folders) if len(folders) <= 200 else ()))), True
     except GitError:
         return set(), False

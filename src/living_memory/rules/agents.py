@@ -18,12 +18,16 @@ class Rules:
         globs_key: str = "",
         switch: tuple[str, dict[str, Mode]] = ("", {}),
         without_globs: Mode = Mode.ON_DEMAND,
+        needs_a_list: bool = False,
     ) -> None:
         self.suffixes = suffixes
         self.globs_key = globs_key
         self.switch = switch
         """A front matter key, and those of its values that settle the mode whatever the globs say."""
         self.without_globs = without_globs
+        self.needs_a_list = needs_a_list
+        """Its globs count only as a list, and an empty one switches the rule off."""
+        self.keys = (globs_key, switch[0], "expires")
 
 
 class Row:
@@ -40,6 +44,8 @@ class Row:
         skills: str = "",
         commands: str = "",
         subagents: str = "",
+        first_of: str = "",
+        imports: bool = False,
     ) -> None:
         self.title = title
         self.signs = signs.split()
@@ -52,13 +58,17 @@ class Row:
         self.commands = commands.split()
         """Each is `FOLDER/*SUFFIX`, like the subagents."""
         self.subagents = subagents.split()
+        self.first_of = first_of.split()
+        """Of these in one folder, it reads only the first."""
+        self.imports = imports
+        """Whether it follows `@path`."""
 
 
 _ALWAYS_APPLY = ("alwaysapply", {"true": Mode.ALWAYS})
 _TRIGGER = ("trigger", {"always_on": Mode.ALWAYS, "model_decision": Mode.ON_DEMAND, "manual": Mode.ON_DEMAND})
 _INCLUSION = ("inclusion", {"": Mode.ALWAYS, "always": Mode.ALWAYS, "manual": Mode.ON_DEMAND, "auto": Mode.ON_DEMAND})
 _CLAUDE = Rules(globs_key="paths", without_globs=Mode.ALWAYS)
-_CLINE = Rules((".md", ".txt"), "paths", without_globs=Mode.ALWAYS)
+_CLINE = Rules((".md", ".txt"), "paths", without_globs=Mode.ALWAYS, needs_a_list=True)
 _WINDSURF = Rules(globs_key="globs", switch=_TRIGGER)
 
 AGENTS = {
@@ -66,7 +76,9 @@ AGENTS = {
     Agent.CLAUDE: Row(
         "Claude Code",
         ".claude CLAUDE.md",
-        always="CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md",
+        always="CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md AGENTS.md",
+        first_of="CLAUDE.md AGENTS.md",
+        imports=True,
         nested="CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md",
         rules={".claude/rules/": _CLAUDE},
         skills=".claude/skills/",
@@ -97,6 +109,7 @@ AGENTS = {
         "Codex",
         ".codex AGENTS.override.md",
         always="AGENTS.override.md AGENTS.md",
+        first_of="AGENTS.override.md AGENTS.md",
         nested="AGENTS.override.md AGENTS.md",
         skills=".agents/skills/ .codex/skills/",
         subagents=".codex/agents/*.toml",
@@ -105,6 +118,7 @@ AGENTS = {
         "Gemini CLI",
         ".gemini/settings.json .gemini/skills .gemini/commands .gemini/agents GEMINI.md",
         always="GEMINI.md",
+        imports=True,
         nested="GEMINI.md",
         skills=".gemini/skills/ .agents/skills/",
         commands=".gemini/commands/*.toml",
@@ -113,7 +127,8 @@ AGENTS = {
     Agent.OPENCODE: Row(
         "opencode",
         ".opencode/skills .opencode/commands .opencode/agents .opencode/opencode.json opencode.json opencode.jsonc",
-        always="AGENTS.md",
+        always="AGENTS.md CLAUDE.md",
+        first_of="AGENTS.md CLAUDE.md",
         nested="AGENTS.md",
         skills=".opencode/skills/ .claude/skills/ .agents/skills/",
         commands=".opencode/commands/*.md",
@@ -132,6 +147,7 @@ AGENTS = {
         "Roo",
         ".roo .roomodes .roorules",
         always="AGENTS.md AGENT.md AGENTS.local.md .roorules .roomodes",
+        first_of="AGENTS.md AGENT.md",
         rules={".roo/rules-MODE/": Rules(("",), without_globs=Mode.ALWAYS)},
         skills=".roo/skills-MODE/ .agents/skills-MODE/",
         commands=".roo/commands/*.md",
@@ -159,6 +175,7 @@ AGENTS = {
         "Continue",
         ".continue .continuerules",
         always="AGENTS.md AGENT.md CLAUDE.md .continuerules",
+        first_of="AGENTS.md AGENT.md CLAUDE.md",
         rules={".continue/rules/": Rules(globs_key="globs", switch=_ALWAYS_APPLY, without_globs=Mode.ALWAYS)},
         skills=".continue/skills/ .claude/skills/",
         commands=".continue/prompts/*.md",

@@ -1,30 +1,32 @@
 """Tells which memory files are rules, and how each is loaded."""
 
+import re
 from collections.abc import Sequence
 
-from living_memory.formats.front_matter import parse_front_matter
+from living_memory.formats.front_matter import Fields, meant_fields, parse_front_matter
 from living_memory.model.agents import Agent, Mode, Role
 from living_memory.model.dates import parse_day
 from living_memory.model.errors import Problem
 from living_memory.model.memory_files import MemoryFile, Name
 from living_memory.model.rules import Expiry, Rule, Scope
+from living_memory.model.unjudged import Why
+from living_memory.rules import aioson
 from living_memory.rules.agents import Rules
 from living_memory.rules.places import place_of, subject_of
 
-_RULES = (Role.RULE, Role.SKILL)
+_RULES = (Role.RULE, Role.SKILL, Role.COMMAND, Role.SUBAGENT)
+EVERYTHING = {"*", "**", "**/*"}
 
 
 def read_rules(names: Sequence[Name], files: Sequence[MemoryFile]) -> list[Rule]:
     found = {name.path: file for file in files for name in file.names}
+
+    def own_name_first(rule: Rule) -> tuple[bool, bool]:
+        return rule.path not in found or rule.subject != found[rule.path].subject, rule.path != rule.real_path
+
     distinct: dict[tuple[str, str, str], Rule] = {}
     rules = [_read_rule(name, found.get(name.path)) for name in names if name.role in _RULES]
-    for rule in sorted(
-        rules,
-        key=lambda rule: (
-            rule.path not in found or rule.subject != found[rule.path].subject,
-            rule.path != rule.real_path,
-        ),
-    ):
+    for rule in sorted(rules, key=own_name_first):
         # Each agent reads a rule's front matter in its own way, but a skill is one skill.
         key: tuple[str, str] = (rule.agent, rule.base) if rule.role is Role.RULE else (rule.role, "")
         distinct.setdefault((*key, rule.real_path), rule)
@@ -42,19 +44,50 @@ def _read_rule(name: Name, file: MemoryFile | None) -> Rule:
     try:
         fields = parse_front_matter(file.page.head, path)
     except Problem as problem:
-        return rule._replace(problem=str(problem))
-
-    scope = tuple(fields.items(kind.globs_key))
-    key, modes = kind.switch
-    mode = modes.get(fields.text(key).lower())
-    if not mode and {"*", "**", "**/*"}.intersection(scope):
-        mode = Mode.ALWAYS
-    mode = mode or (Mode.SCOPED if any(not glob.startswith("!") for glob in scope) else kind.without_globs)
+        if agent is not Agent.CLAUDE and any(key in meant_fields(file.page.head) for key in kind.keys):
+            return rule._replace(problem=str(problem))
+        fields = Fields()
+    if agent is Agent.CLAUDE:
+        mode, scope = _for_claude(name.role, file.page.claude_globs, fields)
+    else:
+        mode, scope = _for_others(kind, fields)
     expires = fields.text("expires")
     return rule._replace(
         mode=mode,
         size=file.page.size,
-        scope=Scope(scope, fields.line(kind.globs_key)) if mode is Mode.SCOPED else None,
+        scope=scope,
         expiry=Expiry(expires, fields.line("expires"), parse_day(expires)) if expires else None,
         auto_promoted=fields.text("source").lower() == "auto-promoted",
+        readers=frozenset(reader for other in file.names if other.role is name.role for reader in other.readers),
+        is_imported=bool(file.imported_by) or any(other.role is Role.ALWAYS for other in file.names),
+        left_because=_left_because(rule, kind, fields, mode),
+        is_shipped=agent is Agent.AIOSON and rule.name in aioson.SHIPPED,
     )
+
+
+def _for_claude(role: Role, globs: tuple[str, ...], fields: Fields) -> tuple[Mode, Scope | None]:
+    is_scoped = role in (Role.RULE, Role.SKILL) and not set(globs) <= EVERYTHING
+    scope = Scope(globs, fields.line("paths")) if is_scoped else None
+    return (Mode.SCOPED if scope else Mode.ALWAYS) if role is Role.RULE else Mode.ON_DEMAND, scope
+
+
+def _for_others(kind: Rules, fields: Fields) -> tuple[Mode, Scope | None]:
+    globs = tuple(fields.items(kind.globs_key))
+    key, modes = kind.switch
+    mode = modes.get(fields.text(key).lower())
+    if kind.needs_a_list and not (globs and fields.is_list(kind.globs_key)):
+        mode = Mode.OFF if fields.is_list(kind.globs_key) else Mode.ALWAYS
+    if not mode and EVERYTHING.intersection(globs):
+        mode = Mode.ALWAYS
+    mode = mode or (Mode.SCOPED if any(not glob.startswith("!") for glob in globs) else kind.without_globs)
+    return mode, Scope(globs, fields.line(kind.globs_key)) if mode is Mode.SCOPED else None
+
+
+def _left_because(rule: Rule, kind: Rules, fields: Fields, mode: Mode) -> Why | None:
+    if mode is Mode.OFF:
+        return Why.SWITCHED_OFF
+    if rule.agent is Agent.AIOSON and aioson.is_applied_unseen(fields):
+        return Why.ENFORCED
+    if rule.agent is Agent.KIRO and mode is Mode.SCOPED and not fields.is_list(kind.globs_key):
+        return Why.UNCONFIRMED if "," in re.sub(r"\{.*?\}", "", fields.text(kind.globs_key)) else None
+    return None

@@ -11,12 +11,13 @@ from living_memory.model.memory_files import MemoryFile, Name
 from living_memory.model.settings import Settings
 from living_memory.repo.files import parse_json_object
 from living_memory.repo.tree import Tree
+from living_memory.rules.agents import AGENTS
 from living_memory.rules.pages import Pages
 from living_memory.rules.places import ALWAYS_ON, FOLDERS, NESTED, TOPS, always_on, folder_of, subject_of
 
 _HOPS = 4
 _NESTED_TOP = re.compile(rf"(.+?/)(?:{'|'.join(map(re.escape, sorted(TOPS)))})(?:/|$)")
-_IMPORTABLE = (".md", ".mdc", ".mdx", ".txt")
+IMPORTABLE = (".md", ".mdc", ".mdx", ".txt")
 
 
 def read_names(tree: Tree, settings: Settings) -> tuple[list[Name], list[str]]:
@@ -49,6 +50,18 @@ def read_names(tree: Tree, settings: Settings) -> tuple[list[Name], list[str]]:
     )
     hidden = {path for path in unshared if (_link_to(tree, path) if path in dangling else real[path]) in private}
     return [name for name in names if name.path not in hidden], [path for path in others if path not in hidden]
+
+
+def agents_in_use(tree: Tree, names: list[Name]) -> frozenset[Agent]:
+    """By what is shared. A developer's own `.claude/settings.local.json` is no sign."""
+    shared = "\0" + "\0".join(name.path for name in names)
+
+    def shows(sign: str) -> bool:
+        if f"\0{sign}/" in shared or f"\0{sign}\0" in f"{shared}\0" or sign in tree.files:
+            return True
+        return tree.is_folder(sign) and any(path.startswith(f"{sign}/") for path in tree.files)
+
+    return frozenset(agent for agent, row in AGENTS.items() if any(map(shows, row.signs)))
 
 
 def _link_to(tree: Tree, path: str) -> str:
@@ -97,12 +110,11 @@ def _setting(tree: Tree, path: str, *keys: str) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
-def read_memory_files(tree: Tree, names: list[Name]) -> list[MemoryFile]:
+def read_memory_files(tree: Tree, names: list[Name], pages: Pages) -> list[MemoryFile]:
     by_path: dict[str, list[Name]] = {}
     for name in names:
         if (real := tree.resolve(name.path)) is not None and tree.exists(name.path):
             by_path.setdefault(real, []).append(name)
-    pages = Pages(tree)
     files = {
         path: MemoryFile(_subject(path, names), path, tuple(names), pages.read(path)) for path, names in by_path.items()
     }
@@ -116,7 +128,7 @@ def read_memory_files(tree: Tree, names: list[Name]) -> list[MemoryFile]:
                 if (
                     path not in files
                     and follows
-                    and path.endswith(_IMPORTABLE)
+                    and path.endswith(IMPORTABLE)
                     and (path in tree.files or not tree.git.ignored([path]))
                 ):
                     name = Name(path, Role.IMPORTED, frozenset())

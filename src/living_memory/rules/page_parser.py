@@ -2,6 +2,8 @@
 
 import re
 
+from living_memory.formats.claude_front_matter import globs_in, read_keys
+from living_memory.rules.marks import marks_in
 from living_memory.formats.front_matter import head_of
 from living_memory.formats.markdown import blocks_of
 from living_memory.model.errors import Problem
@@ -10,6 +12,7 @@ from living_memory.repo.files import MIB, decode
 from living_memory.rules.references.mentions import mentions_in, passages_of
 
 LIMIT = MIB
+_GENERATED = re.compile(r"(?im)^\s*(?:<!--|#|>).{0,80}?(?:auto-?generated|generated (?:by|from|file)|do not edit this)")
 
 
 def parse_page(data: bytes, size: int) -> Page:
@@ -17,7 +20,7 @@ def parse_page(data: bytes, size: int) -> Page:
     if b"\0" in data:
         return Page(size, problem="is not UTF-8 text (UTF-16 or binary, perhaps). Save it as UTF-8.", is_text=False)
     text = decode(data)
-    page = Page(size, head_of(text))
+    page = _from_the_top(text, size)
     if size > LIMIT:
         return page._replace(problem=f"is larger than the limit of {LIMIT // MIB} MiB. Split or shorten it.")
     lines = text.split("\n")
@@ -25,7 +28,21 @@ def parse_page(data: bytes, size: int) -> Page:
     for number in range(page.head.count("\n") if page.head.lstrip().startswith("---") else 0):
         lines[number] = lines[number] if re.match("description:", lines[number]) else ""
     try:
-        mentions = mentions_in(lines, list(passages_of(lines, blocks_of(lines))))
+        passages = list(passages_of(lines, blocks_of(lines)))
+        mentions = mentions_in(lines, passages)
     except Problem as problem:
         return page._replace(problem=str(problem))
-    return page._replace(mentions=tuple(mentions))
+    return page._replace(mentions=tuple(mentions), marks=tuple(marks_in(lines, passages)))
+
+
+def _from_the_top(text: str, size: int) -> Page:
+    head = head_of(text)
+    keys = read_keys(head[:65536])
+    return Page(
+        size,
+        head,
+        claude_globs=tuple(globs_in(keys.get("paths"))),
+        claude_keys=tuple(key for key, value in keys.items() if value),
+        lone_path=text.strip() if size < 300 and re.fullmatch(r"[\w./-]+\s*", text) else "",
+        is_generated=bool(_GENERATED.search(text[: len(head) + 400])),
+    )

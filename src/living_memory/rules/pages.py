@@ -4,6 +4,7 @@ import hashlib
 
 from living_memory.model.errors import Problem
 from living_memory.model.memory_files import Page
+from living_memory.model.notes import Mark
 from living_memory.model.references import Mention
 from living_memory.repo.cache import Answers
 from living_memory.repo.files import MIB
@@ -28,7 +29,12 @@ class Pages:
 
                 self._known[key] = parse_page(data, size)
         page = Page(*self._known[key])
-        return page._replace(mentions=tuple(map(Mention._make, page.mentions)))
+        return page._replace(
+            mentions=tuple(map(Mention._make, page.mentions)),
+            marks=tuple(map(Mark._make, page.marks)),
+            claude_globs=tuple(page.claude_globs),
+            claude_keys=tuple(page.claude_keys),
+        )
 
     def save(self) -> None:
-        self._known.save(spare=50)
+        self._known.save(spare=200)

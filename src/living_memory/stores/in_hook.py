@@ -9,15 +9,15 @@ from living_memory.model.settings import Settings
 from living_memory.repo.git import Git
 from living_memory.repo.lock import Busy
 from living_memory.repo.project import Project, relative
-from living_memory.repo.tree import working_tree
+from living_memory.repo.tree import Tree
 from living_memory.stores import Pass, Store
 
 _LOCK_SECONDS = 2.0
 
 
-def archive_where_safe(store: Store, git: Git, settings: Settings, today: date) -> Memory:
+def archive_where_safe(store: Store, tree: Tree, settings: Settings, today: date) -> Memory:
     """The store as the check is to see it, with what was moved or why nothing was."""
-    memory = store.read(working_tree(git))
+    git, memory = tree.git, store.read(tree)
     if memory.skipped or memory.failure:
         return memory
     try:
@@ -31,7 +31,7 @@ def archive_where_safe(store: Store, git: Git, settings: Settings, today: date) 
         return memory._replace(held=str(busy))
     except (Problem, OSError) as error:
         return memory._replace(failure=describe(error))
-    return store.read(working_tree(git))._replace(archived=len(done.moves))
+    return store.read(tree)._replace(archived=len(done.moves))
 
 
 def _why_not(git: Git, settings: Settings, plan: Pass) -> str:

@@ -113,7 +113,7 @@ def _extend(git: Git, old: History, log: Log, pattern: str | None, whole: bool) 
     failure, tables = "", []
     try:
         for commit, changes in log.changes().items():
-            for status, blob, path in changes:
+            for status, _, blob, path in changes:
                 if path == FEATURE_TABLE and blob.strip("0"):
                     tables.append((fact("table", "", commit), blob))
                 elif set(status) == {"A"} and commit not in git.boundary:

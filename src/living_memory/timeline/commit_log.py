@@ -5,7 +5,7 @@ import threading
 from living_memory.model.places import AIOSON_RULES, FEATURE_TABLE
 from living_memory.repo.git import Git, GitError
 
-Changes = dict[str, list[tuple[str, str, str]]]
+Changes = dict[str, list[tuple[str, str, str, str]]]
 
 
 class Log:

@@ -14,13 +14,15 @@ _PAST = (
     r"|删除|移除|废弃|弃用|已迁移|不再|旧|削除|廃止|以前|삭제|제거|удал[её]н|eliminad|removid|supprim|entfernt"
 )
 _NEGATION = (
-    r"\b(?:never|not|no|nor|avoid|instead of|rather than|without|wrong|bad|incorrect)\b|n['\u2019]t\b|[\u274c\u2717\U0001f6ab]"
+    r"\b(?:never|not|no|nor|avoid|instead of|rather than|without|wrong|bad|incorrect)\b"
+    r"|n['\u2019]t\b|[\u274c\u2717\U0001f6ab]"
     r"|不要|禁止|不得|勿"
 )
 _EXAMPLE = r"\b(?:e\.?g\b|such as|for (?:example|instance)|like\b|examples?\W*:|ex\W*:)|例"
 _TO_BE_MADE = (
     r"\b(?:creat(?:e|es|ing)|generat(?:e|es|ing)|produces?|emits?|outputs? (?:to|in|into)|writes (?:to|into)?"
-    r"|(?:saved?|saves|written|generated|created) (?:\w+ ){0,3}(?:to|in|into|as|at|under)|new files?|will|planned|todo)\b"
+    r"|(?:saved?|saves|written|generated|created) (?:\w+ ){0,3}(?:to|in|into|as|at|under)"
+    r"|new files?|will|planned|todo)\b"
     r"|创建|生成|作成"
 )
 _IF_PRESENT = r"\b(?:if|when|where) (?:\w+ ){0,4}(?:present|exists?|available|missing|absent)\b|\bif any\b|\(optional\)"
@@ -30,8 +32,9 @@ _ANYWHERE = re.compile(f"{_PAST}|{_IF_PRESENT}")
 _BEFORE = re.compile(f"{_NEGATION}|{_EXAMPLE}|{_TO_BE_MADE}")
 _RIGHT_AFTER = re.compile(r"\W{0,4}(?:(?:is|are|will be|gets?) (?:\w+ )?(?:generated|created|written)|new\)|to be )")
 _HEADING = re.compile(
-    rf"\b(?:removed|deleted|deprecated|retired|obsolete|history|historical|changelog|change log|recent (?:changes|updates)"
-    rf"|completed|previous|before|old|lessons learned|anti-?patterns?|examples?|samples?|templates?|planned|roadmap|future)\b|{_DATE}"
+    r"\b(?:removed|deleted|deprecated|retired|obsolete|history|historical|changelog|change log"
+    r"|recent (?:changes|updates)|completed|previous|before|old|lessons learned|anti-?patterns?"
+    rf"|examples?|samples?|templates?|planned|roadmap|future)\b|{_DATE}"
 )
 _COLUMN = re.compile(
     r"\b(?:old|before|was|previous|former|from|legacy|removed|deprecated|examples?|avoid|wrong|bad|don.t)\b"

@@ -1,35 +1,41 @@
 """Finds what a dead glob was probably meant to say."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 from living_memory.formats import globs
 from living_memory.model.errors import Problem
+from living_memory.model.agents import Agent
+from living_memory.model.rules import Rule
+from living_memory.rules.scope.matching import aims, matched
+from living_memory.rules.scope.tracked import Tracked
 
 
-def nearest_glob(files: frozenset[str], index: globs.PathIndex, typed: tuple[str, ...]) -> str:
+def nearest_glob(tracked: Tracked, rule: Rule) -> str:
     """A glob that does match a tracked file, or ''."""
     from difflib import SequenceMatcher
 
-    for separator in "; ":  # Only a comma separates globs.
+    files, index, typed = tracked.tree.files, tracked.index, aims(rule)
+    for separator in "; ":  # Only a comma separates globs, and for Kiro only a list.
         parts = [part for glob in typed for part in glob.split(separator) if part]
         is_list = len(parts) > len(typed) and (separator == ";" or all("*" in part for part in parts))
-        if is_list and _is_live(index, parts):
-            return ",".join(parts)
+        if is_list and _is_live(index, rule, parts):
+            return json.dumps(parts) if rule.agent in (Agent.KIRO, Agent.CLINE) else ",".join(parts)
     # Braces in a file's name are kept, so that a guess does not narrow `*.{ts,tsx}` to `*.ts`.
     braced = [glob for glob in typed if re.fullmatch(r"\w[^{]*\*[^/]*\{[^/]*", glob)]
     for pattern in [*braced, *globs.expand(typed)][:20]:
         guesses = list(_guesses(files, index, pattern))[:200]
         guesses.sort(key=lambda guess: -SequenceMatcher(None, pattern, guess).ratio())
-        if found := next((guess for guess in guesses[:10] if _is_live(index, [guess])), None):
+        if found := next((guess for guess in guesses[:10] if _is_live(index, rule, [guess])), None):
             return found
     return ""
 
 
-def _is_live(index: globs.PathIndex, typed: list[str]) -> bool:
+def _is_live(index: globs.PathIndex, rule: Rule, typed: list[str]) -> bool:
     try:
-        return any(any(index.matches(pattern)) for pattern in globs.expand(typed))
+        return any(matched(index, rule, typed))
     except Problem:  # A guess is made of real names, which may hold any number of braces.
         return False
 
@@ -49,7 +55,7 @@ def _guesses(files: frozenset[str], index: globs.PathIndex, pattern: str) -> Ite
         package = re.search(r"[^/]+/(?:src|lib)$", aimed)
         for name in get_close_matches(aimed.rpartition("/")[2].lower(), folders, 3, 0.75):
             found = (folder for folder in folders[name] if not package or folder.endswith(package[0]))
-            yield from (folder + pattern[len(aimed) :] for folder in found)
+            yield from (folder + pattern[len(aimed) :] for folder in found if folder != aimed)
     elif re.match(r"\*\*/\w+/", pattern):  # `Domain` where the folders are called `Shop.Domain`.
         yield f"**/*{pattern[3:]}"
 

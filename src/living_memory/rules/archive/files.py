@@ -14,7 +14,7 @@ from living_memory.model.step import Step
 from living_memory.repo import disk
 from living_memory.repo.git import Git
 from living_memory.repo.project import Project, relative
-from living_memory.rules.archived import AIOSON_ARCHIVE
+from living_memory.rules.archive.archived import AIOSON_ARCHIVE
 
 
 def _itself(project: Project, name: str) -> str:

@@ -1,0 +1,56 @@
+"""Memory files that an agent cannot load as they were meant."""
+
+from living_memory.checks import hints
+from living_memory.checks.tally import Tally
+from living_memory.model.loading import Fault
+from living_memory.model.report import Check, Finding, Result
+from living_memory.model.snapshot import Need, Snapshot
+from living_memory.model.text import count, printable
+from living_memory.model.unjudged import Why
+
+
+def rule_loading(snapshot: Snapshot) -> Result:
+    tally = Tally(CHECK, snapshot)
+    for fault in snapshot.faults:
+        tally.accuse(_finding(snapshot, fault))
+    spoken_of = {fault.subject for fault in snapshot.faults}
+    unsure = {rule.real_path for rule in snapshot.rules if rule.left_because is Why.UNCONFIRMED}
+    for file in (file for file in snapshot.files if file.subject not in spoken_of):
+        if file.path in unsure or not file.page.is_text:
+            tally.leave(file.subject, Why.UNCONFIRMED if file.page.is_text else Why.UNREADABLE_RULE)
+        else:
+            tally.passed.append(file.subject)
+    return tally.result(
+        count(len(tally.findings), "loading fault") if tally.findings else "",
+        skip="No memory file could be judged." if snapshot.files else "No memory files were found.",
+        idle=not snapshot.files,
+    )
+
+
+def _finding(snapshot: Snapshot, fault: Fault) -> Finding:
+    by_hand = f"# {printable(fault.advice)}\n{hints.explain(snapshot, fault.subject)}"
+    return Finding(
+        fault.subject,
+        fault.trouble,
+        f"{fault.path}:{fault.line} {fault.told}",
+        hints.ours(snapshot, "fix") if fault.repair else by_hand,
+        fault.path,
+        fault.line,
+        key=(fault.reference,) if fault.reference else (),
+        repair=fault.repair,
+        reference=fault.reference,
+        replacement=fault.replacement,
+    )
+
+
+CHECK = Check(
+    "rule_loading",
+    rule_loading,
+    needs={Need.RULES, Need.LOADING},
+    purpose="Files that the agent cannot load as meant",
+    about="rule:",
+    passes="Its name, front matter, links and length are as its agents want them.",
+    noun="memory file",
+    advice="Run `living-memory fix` for wrong names, keys and quotes. `explain file:PATH` shows what loads.",
+    repairs=True,
+)

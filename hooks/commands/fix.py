@@ -1,0 +1,87 @@
+from argparse import ArgumentParser, Namespace
+
+from living_memory import checks
+from living_memory.collect import Collector
+from living_memory.formats.lines import Lines
+from living_memory.hooks.arguments import add_dry_run
+from living_memory.hooks.common_options import open_project
+from living_memory.hooks.reporting import add_only, run_checks
+from living_memory.hooks.subjects import rule_spellings, unknown
+from living_memory.hooks.terminal import complain, say, say_diff
+from living_memory.model.errors import Problem
+from living_memory.model.report import Finding, Report, Status
+from living_memory.model.text import count
+from living_memory.rules.repair import Repairs
+
+ABOUT = "Make the mechanical repairs: moved paths and globs, wrong names, wrong keys."
+EXAMPLES = ("fix --dry-run", "fix AGENTS.md", "fix --only stale_references")
+_ROUNDS = 5
+"""One repair can uncover the next, as when a renamed file starts to count as a rule."""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("subjects", nargs="*", metavar="SUBJECT", help="memory files to repair (default: all)")
+    add_only(parser)
+    add_dry_run(parser)
+
+
+def run(arguments: Namespace) -> int:
+    chosen = [check for check in checks.chosen(arguments.only) if check.repairs]
+    wanted: set[str] | None = None
+    repaired = 0
+    for _ in range(_ROUNDS):
+        collector = open_project(arguments)
+        if collector.settings.problems:
+            raise Problem(" ".join(("Nothing is changed until the settings can be read.", *collector.settings.problems)))
+        report = run_checks(collector, chosen)
+        if arguments.subjects and wanted is None:
+            wanted = {_subject(collector, report, typed) for typed in arguments.subjects}
+        findings = [finding for finding in report.findings if wanted is None or finding.subject in wanted]
+        repairs, left = _plan(collector, findings)
+        if not arguments.dry_run:
+            repairs.apply()
+        _show(repairs)
+        repaired += len(findings) - len(left)
+        wanted = wanted and wanted | {f"rule:{rename.to}" for rename in repairs.renames}
+        if arguments.dry_run or len(left) == len(findings):
+            break
+    done = f"Would repair {count(repaired, 'finding')}."
+    if not arguments.dry_run:
+        done = f"Repaired {count(repaired, 'finding')}. Nothing is staged: review the changes, then `git add` them."
+    say(done if repaired else "Nothing to repair.")
+    if left:
+        say(f"Left for a person ({len(left)}):", *(f"  {f.message} {why}".rstrip() for f, why in left))
+    if advice := report.snapshot.references.advice:
+        say(advice)
+    errors = [result.summary for result in report.results if result.status is Status.ERROR]
+    for error in errors:
+        complain(error)
+    return int(bool(errors) or any(why for _, why in left))
+
+
+def _subject(collector: Collector, report: Report, typed: str) -> str:
+    known = {subject: subject for result in report.results for subject in result.subjects}
+    known = {f"rule:{name.path}": file.subject for file in collector.files for name in file.names} | known
+    for spelling in rule_spellings(collector.project, typed):
+        if spelling in known:
+            return known[spelling]
+    raise unknown(typed, list(known))
+
+
+def _plan(collector: Collector, findings: list[Finding]) -> tuple[Repairs, list[tuple[Finding, str]]]:
+    """Also the findings that stay, each with the reason if its repair was refused."""
+    repairs, left = Repairs(collector.project), []
+    for finding in findings:
+        try:
+            repairs.add(finding.repair)
+            left += [] if finding.repair else [(finding, "")]
+        except Problem as problem:
+            left.append((finding, str(problem)))
+    return repairs, left
+
+
+def _show(repairs: Repairs) -> None:
+    for path, before, after in repairs.texts():
+        say_diff(path, before.lines, Lines(after).lines, context=0)
+    say(*(f"link {path} -> {to}" for path, to in repairs.relinks))
+    say(*(f"rename {path} => {to}" for path, to in repairs.renames))

@@ -1,0 +1,79 @@
+"""What the hook has shown in this clone. Losing this record only means that things are said again."""
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from typing import NamedTuple
+
+from living_memory.collect import Collector
+from living_memory.hooks.reporting import compared_with
+from living_memory.model import news
+from living_memory.model.dates import from_epoch
+from living_memory.model.errors import Problem
+from living_memory.model.report import Finding, Report, Result, fingerprint
+from living_memory.repo.files import MIB, read_bytes
+
+_KEPT = 2000
+"""Findings that are gone stay known, as they may be on another branch."""
+
+
+class _Seen(NamedTuple):
+    shown: int
+    since: str
+    """The HEAD at which it last appeared, or '' while it is gone."""
+
+
+class Shown:
+    def __init__(self, collector: Collector) -> None:
+        self._collector, project = collector, collector.project
+        name = f"shown-{zlib.crc32(os.fsencode(project.prefix)):08x}.json"
+        self._path = project.state_dir and os.path.join(project.state_dir, name)
+        self._before: dict[str, dict[str, _Seen]] = {}
+        with suppress(Problem, ValueError, TypeError, AttributeError):
+            stored = json.loads(self._path and read_bytes(self._path, name, 64 * MIB) or b"{}")
+            self._before = {
+                check: {topic: _Seen(int(shown), str(since)) for topic, (shown, since) in topics.items()}
+                for check, topics in stored.items()
+            }
+        self._now: dict[str, dict[str, _Seen]] = {}
+
+    def news_in(self, report: Report) -> Report:
+        head, snapshot = self._collector.git.head or "none", report.snapshot
+        self._now = {result.name: {} for result in report.results}
+        if self._may_be_caused(report, head):
+            report = compared_with(self._collector, report, head)
+
+        def is_news(result: Result, item: Finding | str) -> bool:
+            if isinstance(item, str) and item not in result.warnings:
+                return False
+            topic = fingerprint(item)[:16] if isinstance(item, str) else news.topic_of(result, item)
+            seen = self._before.get(result.name, {}).get(topic)
+            is_due = not seen or news.is_due_again(from_epoch(seen.shown), snapshot)
+            shown = int(snapshot.now.timestamp()) if is_due or not seen else seen.shown
+            self._now[result.name][topic] = _Seen(shown, (seen and seen.since) or head)
+            return is_due or (isinstance(item, Finding) and (bool(item.new) or news.is_staged(item)))
+
+        return news.only(report, is_news)
+
+    def _may_be_caused(self, report: Report, head: str) -> bool:
+        """Whether a known finding has only just appeared: on an earlier try at this commit, or for a second time."""
+        recent = (
+            self._before.get(result.name, {}).get(news.topic_of(result, finding))
+            for result in report.results
+            for finding in result.findings
+            if not news.is_staged(finding)
+        )
+        return any(seen and seen.since in ("", head) for seen in recent) and bool(self._collector.tree.staged)
+
+    def save(self) -> None:
+        after = dict(self._before)
+        for check, present in self._now.items():
+            gone = [(topic, seen._replace(since="")) for topic, seen in after.get(check, {}).items()]
+            after[check] = dict([item for item in gone if item[0] not in present][-_KEPT:]) | present
+        after = {check: topics for check, topics in after.items() if topics}
+        if self._path and after != self._before:
+            with suppress(OSError):
+                os.makedirs(os.path.dirname(self._path), exist_ok=True)
+                with open(self._path, "w", encoding="ascii") as file:
+                    json.dump(after, file)

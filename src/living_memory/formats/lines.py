@@ -1,0 +1,41 @@
+"""Edits to a file's lines that keep its BOM, its line ends and any bytes that are not UTF-8."""
+
+import re
+from itertools import accumulate
+
+from living_memory.model.repair import Replace
+
+_END = r"\r\n|\r|\n"
+
+
+class Lines:
+    def __init__(self, data: bytes) -> None:
+        text = data.decode("utf-8", "surrogateescape")
+        self._mark = "\ufeff" * text.startswith("\ufeff")
+        self.text = text[len(self._mark) :]
+        self.lines: list[str] = re.findall(rf"[^\r\n]*(?:{_END})|[^\r\n]+", self.text)
+        """Each with its own end."""
+        self._starts = [0, *accumulate(map(len, self.lines))]
+
+    def newline(self, at: int = 0) -> str:
+        found = re.compile(_END).search(self.text, at) or re.search(_END, self.text)
+        return found[0] if found else "\n"
+
+    def span_of(self, edit: Replace) -> tuple[int, int] | None:
+        """None unless the old text stands at that place."""
+        if edit.line > len(self._starts):
+            return None
+        pattern = f"(?:{_END})".join(map(re.escape, edit.old.split("\n")))
+        found = re.compile(pattern).match(self.text, self._starts[edit.line - 1] + edit.column - 1)
+        return found.span() if found else None
+
+    def replaced(self, edits: dict[tuple[int, int], str]) -> bytes:
+        """The spans must not overlap."""
+        pieces, at = [], 0
+        for (start, end), new in sorted(edits.items()):
+            pieces += [self.text[at:start], new.replace("\n", self.newline(start))]
+            at = end
+        return self.encoded("".join(pieces) + self.text[at:])
+
+    def encoded(self, text: str) -> bytes:
+        return (self._mark + text).encode("utf-8", "surrogateescape")

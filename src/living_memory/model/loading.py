@@ -1,0 +1,65 @@
+"""What an agent loads, and why it cannot load a file as meant."""
+
+from datetime import date
+from typing import NamedTuple
+
+from living_memory.model.agents import Agent
+from living_memory.model.repair import Repair
+from living_memory.model.words import Word
+
+BYTES_A_TOKEN = 4
+
+
+class Trouble(Word):
+    WRONG_NAME = "wrong_name"
+    SCOPE_IGNORED = "scope_ignored"
+    GLOB_UNUSABLE = "glob_unusable"
+    BROKEN_LINK = "broken_link"
+    INCOMPLETE = "incomplete"
+    TOO_LONG = "too_long"
+
+
+class Fault(NamedTuple):
+    subject: str
+    path: str
+    line: int
+    trouble: Trouble
+    told: str
+    """The rest of a sentence that begins with the place."""
+    advice: str
+    """What a person can do where there is no repair."""
+    repair: Repair = ()
+    reference: str | None = None
+    replacement: str | None = None
+
+
+class Loaded(NamedTuple):
+    path: str
+    why: str
+    size: int
+
+    @property
+    def tokens(self) -> int:
+        return -(-self.size // BYTES_A_TOKEN)
+
+
+class Context(NamedTuple):
+    """What one agent reads."""
+
+    agent: Agent
+    title: str
+    start: tuple[Loaded, ...]
+    added: tuple[Loaded, ...] = ()
+    """When it works on one file."""
+
+    @property
+    def tokens(self) -> int:
+        return sum(item.tokens for item in self.start)
+
+
+class Earlier(NamedTuple):
+    """The tokens that each agent read on every task when a feature closed."""
+
+    feature: str
+    day: date
+    tokens: dict[Agent, int]

@@ -1,0 +1,1 @@
+"""Archives and restores rules, skills and notes."""

@@ -1,0 +1,60 @@
+"""The imports, links, symlinks and plain mentions that lead to a file or into a folder."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+
+from living_memory.formats.ignore_patterns import steps_to
+from living_memory.model.agents import Role
+from living_memory.model.memory_files import MemoryFile, Way
+from living_memory.model.rules import Rule
+from living_memory.repo.tree import Tree, mode_of
+from living_memory.rules.references.paths import places_of
+from living_memory.rules.references.presence import bases_of
+
+
+def unit_of(rule: Rule) -> str:
+    """What moves when it is archived."""
+    return posixpath.dirname(rule.path) if rule.role is Role.SKILL else rule.path
+
+
+def ways_to(tree: Tree, files: Sequence[MemoryFile], paths: Iterable[str], *, mentions: bool) -> dict[str, list[Way]]:
+    """By path. What a folder says of itself is left out."""
+    wanted = {_itself(tree, path): path for path in paths}
+    last_names = {posixpath.basename(path) for path in wanted}
+    ways: dict[str, list[Way]] = {}
+
+    def note(path: str, way: Way) -> None:
+        for step in (step.rstrip("/") for step in steps_to(path)):
+            reached = _itself(tree, step) if posixpath.basename(step) in last_names else ""
+            if reached in wanted and not f"{way.path}/".startswith(f"{reached}/"):
+                ways.setdefault(wanted[reached], []).append(way)
+
+    for file in files:
+        for mention in file.page.mentions:
+            form = mention.form if mention.form == "link" or mention.form == "import" else None
+            if (form or mentions) and not last_names.isdisjoint(mention.name.split("/")):
+                for place, base in places_of(mention, bases_of(file, tree)).items():
+                    path = posixpath.relpath(f"/{place}", f"/{tree.prefix}")
+                    if tree.has_name(path):
+                        note(path, Way(form or "mention", file.path, mention, base))
+                        break
+    for link in _symlinks(tree, files):
+        note(target_of(tree, link), Way("symlink", link))
+    return ways
+
+
+def target_of(tree: Tree, link: str) -> str:
+    link = _itself(tree, link)
+    return posixpath.normpath(posixpath.join(posixpath.dirname(link), tree.target(tree.prefix + link)))
+
+
+def _itself(tree: Tree, path: str) -> str:
+    """With the symlinks above it followed, but not its own."""
+    folder, name = posixpath.split(path)
+    return posixpath.join(tree.resolve(folder) or folder, name)
+
+
+def _symlinks(tree: Tree, files: Sequence[MemoryFile]) -> Iterator[str]:
+    tracked = tree.project.own(path for path, entry in tree.entries.items() if mode_of(entry) == "120000")
+    steps = {s.rstrip("/") for file in files for n in file.names if n.path != file.path for s in steps_to(n.path)}
+    return (path for path in sorted({*tracked, *(_itself(tree, step) for step in steps)}) if tree.kind(path) == "link")

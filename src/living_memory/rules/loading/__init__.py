@@ -1,0 +1,1 @@
+"""What each agent loads, and which files it cannot load as meant."""

@@ -1,0 +1,23 @@
+"""Runs every test of whether an agent can load a file as meant."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from living_memory.model.loading import Fault
+from living_memory.rules.loading.front_matter import incomplete, scopes_ignored
+from living_memory.rules.loading.globs import unusable_globs
+from living_memory.rules.loading.lengths import too_long
+from living_memory.rules.loading.links import broken_links
+from living_memory.rules.loading.names import wrong_names
+from living_memory.rules.loading.survey import Survey
+
+_TESTS = (wrong_names, broken_links, scopes_ignored, unusable_globs, incomplete, too_long)
+
+
+def find_faults(survey: Survey) -> Iterator[Fault]:
+    """A file that is only a symlink's text has no other fault."""
+    stubs = set()
+    for fault in chain.from_iterable(test(survey) for test in _TESTS):
+        if fault.path not in stubs:
+            yield fault
+        stubs |= {file.path for file in survey.files if file.page.lone_path and file.path == fault.path}

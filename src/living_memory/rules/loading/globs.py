@@ -1,0 +1,75 @@
+"""Globs whose files exist, and which Claude Code's matcher cannot match as they are written."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from living_memory.model.agents import Agent
+from living_memory.model.errors import Problem
+from living_memory.model.loading import Fault, Trouble
+from living_memory.model.repair import Repair
+from living_memory.model.rules import Rule, Scope
+from living_memory.rules.loading.survey import Survey
+from living_memory.rules.scope.matching import aims
+
+_RESPELLINGS = (
+    (r"^\[(.*[*/].*)\]$", r"\1"),
+    (r"\\(?=[\w*])", "/"),
+    (r"^\./", ""),
+    (r"@\(([^()]*)\)|(?<=\.)\(([^()]*\|[^()]*)\)", lambda match: f"{{{(match[1] or match[2]).replace('|', ',')}}}"),
+    (r"\*\*(?=[^/*])", "**/*"),
+    (r"(?<![^/])(\[+)([\w.-]+)(\]+)(?![^/.])", lambda match: re.sub(r"([][])", r"\\\1", match[0])),
+)
+
+
+def unusable_globs(survey: Survey) -> Iterator[Fault]:
+    for rule in survey.rules:
+        if rule.agent is Agent.CLAUDE and rule.scope and not rule.is_imported:
+            with suppress(Problem):  # rule_staleness names the globs that are past the limit.
+                yield from _faults(survey, rule, rule.scope)
+
+
+def _faults(survey: Survey, rule: Rule, scope: Scope) -> Iterator[Fault]:
+    path = rule.real_path
+    if not aims(rule):
+        told = "has only negated globs, so Claude Code never loads it."
+        yield Fault(rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, "add a glob for the files that it is for")
+    dead = [glob for glob in aims(rule) if not survey.tracked.has(rule, [glob])]
+    working = {glob: forms for glob in dead if (forms := _working(survey, rule, glob))}
+    if working:
+        typed, forms = (", ".join(globs) for globs in (working, (f for forms in working.values() for f in forms)))
+        told = f"is scoped to {' '.join(typed.split())}, which Claude Code cannot match as written. {forms} works."
+        repair = _repair(survey, rule, scope, working)
+        yield Fault(rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, f"write {forms}", repair, None, forms)
+
+
+def _working(survey: Survey, rule: Rule, glob: str) -> list[str]:
+    for parts in ([glob], re.split(r"[\s;]+", glob)):
+        forms = [_respelt(part.removeprefix("-").strip(" \"'"), rule.base) for part in parts if part.strip("-")]
+        if forms != [glob] and survey.tracked.has(rule, forms):
+            return forms
+    return []
+
+
+def _respelt(glob: str, base: str) -> str:
+    for pattern, replacement in _RESPELLINGS:
+        glob = re.sub(pattern, replacement, glob)  # type: ignore[call-overload]
+    if base and glob.startswith(base):  # A nested `.claude` counts from its own folder.
+        glob = glob[len(base) :]
+        return glob if "/" in glob.removesuffix("/**") or glob.startswith("**") else f"/{glob}"
+    return glob
+
+
+def _repair(survey: Survey, rule: Rule, scope: Scope, working: dict[str, list[str]]) -> Repair:
+    from living_memory.formats.claude_front_matter import globs_in, read_keys
+    from living_memory.rules.scope.edits import head_rewritten, with_list
+
+    file = survey.by_path[rule.path]
+    wanted = [form for glob in scope.globs for form in working.get(glob, [glob])]
+    in_place = file.page.head
+    for glob, forms in working.items():
+        in_place = re.sub(rf"(?<![^\s,\"'[]){re.escape(glob)}", lambda _: forms[0], in_place, count=1)  # noqa: B023
+    for head in (in_place, with_list(file.page.head, "paths", "paths", wanted)):
+        if globs_in(read_keys(head).get("paths")) == wanted:
+            return head_rewritten(file, head)
+    return ()

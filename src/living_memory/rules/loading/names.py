@@ -1,0 +1,110 @@
+"""Files whose suffix or place makes their agent pass over them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from living_memory.formats.front_matter import meant_fields
+from living_memory.model.agents import Agent, Role
+from living_memory.model.loading import Fault, Trouble
+from living_memory.model.memory_files import Page, Way
+from living_memory.model.repair import Relink, Rename, Repair, Replace
+from living_memory.rules.agents import AGENTS
+from living_memory.rules.inbound import ways_to
+from living_memory.rules.loading.survey import Survey
+from living_memory.rules.places import Folder, folder_of
+
+# The vendors of these agents say which suffix counts.
+_STRICT = (Agent.CLAUDE, Agent.CURSOR, Agent.COPILOT)
+_FOR_PEOPLE = re.compile(
+    r"(?i)(?:^|/)[_.]|(?:^|[/_.-])(?:readme|index|changelog|license|contributing|templates?|examples?|disabled|backup"
+    r"|archived?|old|agents|claude|gemini)(?:[/.]|$)"
+)
+_SUFFIX = re.compile(r"(?i)(?:[._-](?:copilot|instructions?))?\.(?:mdc?|markdown)$")
+_RULE_KEYS = ("globs", "paths", "applyto", "alwaysapply", "description")
+
+
+class _Misnamed(NamedTuple):
+    path: str
+    folder: Folder
+    to: str
+    rule: str
+    """What the agent asks for."""
+
+
+def wrong_names(survey: Survey) -> Iterator[Fault]:
+    helpers = [name.path for name in survey.names if name.role is Role.HELPER]
+    found = [item for path in (*survey.others, *helpers) if (item := _misnamed(survey, path))]
+    ways = ways_to(survey.tree, survey.files, (item.path for item in found), mentions=True) if found else {}
+    for item in found:
+        page, leading = survey.pages.read(item.path), ways.get(item.path, [])
+        is_declared = any(key in meant_fields(page.head) for key in _RULE_KEYS)
+        if not page.size or _loads_anyway(survey, item, leading) or (leading and not is_declared):
+            continue
+        who = AGENTS[item.folder.agent].title if item.folder.agent in AGENTS else "An agent"
+        repair = _renamed(survey, item, page, leading) if item.to and not page.is_generated else ()
+        told = f"is never loaded. {who} {item.rule}."
+        advice = f"rename it to {item.to}" if item.to else "move its folder one level up"
+        yield Fault(f"rule:{item.path}", item.path, 1, Trouble.WRONG_NAME, told, advice, repair, None, item.to or None)
+
+
+def _misnamed(survey: Survey, path: str) -> _Misnamed | None:
+    place, tree = folder_of(path), survey.tree
+    if not place or not _SUFFIX.search(path) or _FOR_PEOPLE.search(place[2]) or not tree.is_file(path):
+        return None
+    folder, _, rest = place
+    start, parts = path.removesuffix(rest), rest.split("/")
+    if tree.resolve(start) != start[:-1] and folder_of(f"{tree.resolve(start)}/x"):
+        return None  # One agent's folder is a link to another's.
+    if folder.role is Role.RULE and folder.agent in _STRICT:
+        to, rule = _SUFFIX.sub(folder.suffixes[0], path), f"reads only *{folder.suffixes[0]} there"
+    elif folder.role is not Role.SKILL or any(tree.is_file(f"{start}{'/'.join(parts[:n])}/SKILL.md") for n in (0, 1)):
+        return None
+    elif len(parts) == 1 and not parts[0].removesuffix(".md").isupper():
+        to, rule = _SUFFIX.sub("/SKILL.md", path), "finds a skill only as NAME/SKILL.md"
+    elif len(parts) == 2 and parts[1].lower() in ("skill.md", "skills.md", "skill.mdc"):
+        to, rule = f"{start}{parts[0]}/SKILL.md", "finds a skill only as SKILL.md, in capitals"
+    elif parts[2:] == ["SKILL.md"] and folder.agent is Agent.CLAUDE and not _has_plugins(survey):
+        to, rule = "", "does not look two folders deep for skills"
+    else:
+        return None
+    is_there = to and posixpath.basename(to) in tree.names_in(posixpath.dirname(to))  # It is that file's source.
+    return None if is_there else _Misnamed(path, folder, to, rule)
+
+
+def _has_plugins(survey: Survey) -> bool:
+    return any(".claude-plugin/" in path for path in survey.tree.files)
+
+
+def _loads_anyway(survey: Survey, item: _Misnamed, ways: list[Way]) -> bool:
+    """Whether the agent gets the same file under another name, by a setting, or through an import."""
+    file = survey.by_path.get(survey.tree.resolve(item.path) or "")
+    readers = {item.folder.agent, Agent.CUSTOM, Agent.OPENCODE} if item.folder.role is Role.RULE else item.folder.readers
+    if file and any(name.role is not Role.HELPER and name.readers & readers for name in file.names):
+        return True
+    importers = (survey.by_path[way.path] for way in ways if way.form == "import")
+    return any(not name.readers or name.readers & readers for importer in importers for name in importer.names)
+
+
+def _renamed(survey: Survey, item: _Misnamed, page: Page, ways: list[Way]) -> Repair:
+    """With all that leads to it. A file that goes one folder down takes its own links along."""
+    tree, name = survey.tree, posixpath.basename(item.path)
+    tail = item.to.removeprefix(item.path.removesuffix(name))
+    parts: list[Replace | Relink] = []
+    for way in ways:
+        if not way.mention:
+            parts.append(Relink(way.path, tree.target(tree.prefix + way.path).removesuffix(name) + tail))
+        elif way.mention.written.endswith(name) and not (way.mention.form == "drawn" and "/" in tail):
+            at = way.mention.column + len(way.mention.written) - len(name)
+            parts.append(Replace(way.path, way.mention.line, at, name, tail))
+    if "/" in tail and tree.kind(item.path) == "link":
+        parts.append(Relink(item.path, posixpath.join("..", tree.target(tree.prefix + item.path))))
+    elif "/" in tail:
+        here = posixpath.dirname(item.path)
+        parts += [
+            Replace(item.path, mention.line, mention.column, mention.written, f"../{mention.written.removeprefix('./')}")
+            for mention in page.mentions
+            if mention.form in ("link", "import") and tree.exists(f"{here}/{mention.name}")
+        ]
+    return (*parts, Rename(item.path, item.to))

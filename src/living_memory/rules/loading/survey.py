@@ -1,0 +1,35 @@
+"""All that is known of a project's memory files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from living_memory.model.agents import Agent
+from living_memory.model.memory_files import MemoryFile, Name
+from living_memory.model.rules import Rule
+from living_memory.repo.tree import Tree
+from living_memory.rules.pages import Pages
+from living_memory.rules.scope.tracked import Tracked
+
+if TYPE_CHECKING:
+    from living_memory.repo.past import Past
+
+
+@dataclass(frozen=True)
+class Survey:
+    tree: Tree
+    names: Sequence[Name]
+    others: Sequence[str]
+    """The files in agents' folders that no agent takes for memory."""
+    files: Sequence[MemoryFile]
+    rules: Sequence[Rule]
+    in_use: frozenset[Agent]
+    pages: Pages
+    tracked: Tracked
+    past: Callable[[], "Past"]
+
+    @cached_property
+    def by_path(self) -> dict[str, MemoryFile]:
+        """Under every name."""
+        return {path: file for file in self.files for path in (file.path, *(name.path for name in file.names))}

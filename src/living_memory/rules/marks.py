@@ -1,0 +1,31 @@
+"""Finds the `<!-- expires: … -->` marks of a text, and the passage that each covers."""
+
+import re
+from collections import Counter
+
+from living_memory.formats.markdown import Block, Span
+from living_memory.model.notes import Mark
+
+_MARK = re.compile(r"(?is)<!--\s*expires(?:\s*[:=]|\s|(?=-->))(.{0,200}?)(?:-->)?")
+
+
+def marks_in(lines: list[str], passages: list[tuple[Block, str, list[Span]]]) -> list[Mark]:
+    marks: list[Mark] = []
+    keys: Counter[str] = Counter()
+    for block, text, spans in passages:
+        for _, start, end in (span for span in spans if span.kind == "comment"):
+            if not (mark := _MARK.fullmatch(text[start:end])):
+                continue
+            title = " ".join(re.sub(r"(?s)<!--.*?(?:-->|\Z)", " ", text[:2000]).split()).strip("#>|-*+ ")
+            first, last = block.extent
+            # The blank lines after a list's last item part it from what follows.
+            while block.kind != "heading" and last > first and not lines[last - 1].strip():
+                last -= 1
+            if not title and last - first <= block.end - block.first:
+                last = first
+            key = "-".join(re.findall(r"[^\W_]+", title.lower())[:6])[:48].rstrip("-") or "note"
+            keys[key] += 1
+            line = block.first + text.count("\n", 0, start) + 1
+            twin = f".{keys[key]}" if keys[key] > 1 else ""
+            marks.append(Mark(key + twin, title[:60], mark[0], " ".join(mark[1].split()), line, first, last))
+    return marks

@@ -1,0 +1,1 @@
+"""What the globs of scoped rules reach, now and in history."""

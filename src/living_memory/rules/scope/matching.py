@@ -1,0 +1,35 @@
+"""Matches a rule's globs as its agent does: exactly for Claude Code, which was measured, and leniently for the rest."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from living_memory.formats import globs
+from living_memory.formats.ignore_patterns import Patterns
+from living_memory.model.agents import Agent
+from living_memory.model.rules import Rule
+
+
+def matched(index: globs.PathIndex, rule: Rule, typed: Sequence[str]) -> Iterator[str]:
+    """A path comes once for each pattern that matches it. Raises Problem for globs past the limit."""
+    if rule.agent is not Agent.CLAUDE:
+        return leniently(index, rule, typed)
+    patterns = [pattern.removesuffix("/**") for pattern in globs.without_braces(typed)]
+    together, base = _patterns(tuple(patterns)), rule.base
+    candidates = (path for pattern in patterns if not pattern.startswith("!") for path in index.candidates(pattern))
+    return (path for path in candidates if path.startswith(base) and together.match(path[len(base) :]))
+
+
+def leniently(index: globs.PathIndex, rule: Rule, typed: Sequence[str]) -> Iterator[str]:
+    any_depth = rule.agent is Agent.COPILOT  # VS Code puts `**/` before every relative glob.
+    for pattern in globs.expand(typed):
+        yield from index.matches(pattern, rule.base, any_depth)
+
+
+def aims(rule: Rule) -> list[str]:
+    """Its globs, without the negations."""
+    return [glob for glob in (rule.scope.globs if rule.scope else ()) if not glob.startswith("!")]
+
+
+@cache
+def _patterns(patterns: tuple[str, ...]) -> Patterns:
+    return Patterns(patterns, any_case=True)

@@ -1,0 +1,71 @@
+"""What history says of a glob that matches nothing: its files moved, were removed, or come and go."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from living_memory.formats.globs import PathIndex
+from living_memory.model.rules import Emptied, Rule
+from living_memory.repo.past import Past
+from living_memory.repo.renames import Renames
+from living_memory.rules.scope.matching import aims, matched
+
+_FOLLOWED = 60
+_AGREEING = 0.8
+
+
+class GlobHistory:
+    def __init__(self, past: Past) -> None:
+        self._past, self._prefix = past, past.tree.prefix
+        self._renames = Renames(past, past.tree.entries.__contains__)
+
+    @cached_property
+    def _removed(self) -> PathIndex:
+        return PathIndex(sorted(self._past.tree.project.own(self._past.removed_files)))
+
+    def lost_files(self, rule: Rule, glob: str) -> dict[str, int]:
+        """From the repository's top, each with the commit that removed it."""
+        paths = (self._prefix + path for path in matched(self._removed, rule, [glob]))
+        return {path: self._past.removed_files[path] for path in paths}
+
+    def emptied(self, rule: Rule, glob: str, lost: dict[str, int]) -> tuple[Emptied, bool]:
+        """Also whether the new glob is sure enough to be written without asking."""
+        last = max(lost.values())
+        leavers = [(path, number) for path, number in lost.items() if number == last]
+        leavers = leavers[:: -(-len(leavers) // _FOLLOWED)]
+        moves = {path: move for path, move in self._renames.follow(leavers).items() if move and move.to}
+        found = Emptied(glob, self._past.describe([last])[last])
+        start = self._prefix + rule.base
+        pairs = [(old.removeprefix(start), move.to.removeprefix(start)) for old, move in moves.items()]
+        arrived = PathIndex(sorted(self._past.tree.project.own(move.to for move in moves.values())))
+        for to, _ in Counter(filter(None, (_respelt(glob, *pair) for pair in pairs))).most_common(1):
+            reached = set(matched(arrived, rule, [to]))
+            if 2 * len(reached) > len(leavers):
+                is_covered = reached <= set(matched(arrived, rule, aims(rule)))
+                is_wider = to.count("/") < glob.count("/") and _fixed_part(glob).startswith(_fixed_part(to))
+                is_split = len(reached) < _AGREEING * len(moves) or all(move.split for move in moves.values())
+                return found._replace(to="" if is_covered else to), not (is_wider or is_split)
+        return found, False
+
+
+def _fixed_part(glob: str) -> str:
+    return re.split(r"[*?{]", glob)[0]
+
+
+def _respelt(glob: str, old: str, new: str) -> str:
+    """The glob, with the folders or the name that differ between the two paths exchanged."""
+    was, now = old.split("/"), new.split("/")
+    while len(was) > 1 and len(now) > 1 and was[-1] == now[-1]:
+        was, now = was[:-1], now[:-1]
+    lead = glob[: len(glob) - len(glob.removeprefix("./").lstrip("/"))]
+    parts = glob[len(lead) :].split("/")
+    if was[-1] == now[-1]:  # One path is the tail of the other.
+        was, now = was[:-1], now[:-1]
+    if parts[: len(was)] == was and parts[0] != "**":
+        return lead + "/".join(now + parts[len(was) :])
+    while was and now and was[0] == now[0]:
+        was, now = was[1:], now[1:]
+    for at in range(len(parts)) if was else ():
+        if parts[at : at + len(was)] == was:
+            return lead + "/".join(parts[:at] + now + parts[at + len(was) :])
+    return ""

@@ -1,0 +1,144 @@
+"""What the globs of path-scoped rules reach, and when that last changed."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from living_memory.formats import globs
+from living_memory.model.errors import Problem
+from living_memory.model.memory_files import MemoryFile
+from living_memory.model.rules import Activity, Emptied, Reach, Rule, Scope, Touch
+from living_memory.model.timeline import Window
+from living_memory.repo.git import GitError
+from living_memory.repo.history import Chain, Change, read_touches, with_staged
+from living_memory.repo.ignored import Ignored
+from living_memory.repo.tree import Tree
+from living_memory.rules.places import place_of
+from living_memory.rules.scope.matching import aims, leniently, matched
+from living_memory.rules.scope.tracked import Tracked
+
+if TYPE_CHECKING:
+    from living_memory.repo.past import Past
+    from living_memory.rules.scope.moves import GlobHistory
+
+
+class Reaches:
+    """What each rule's globs match today, and what became of those that match nothing."""
+
+    def __init__(self, tracked: Tracked, files: Sequence[MemoryFile], past: Callable[[], "Past"]) -> None:
+        self._tracked, self._tree, self._past = tracked, tracked.tree, past
+        self._files = {file.path: file for file in files}
+        self._ignored = Ignored(self._tree)
+
+    @cached_property
+    def _history(self) -> "GlobHistory":
+        from living_memory.rules.scope.moves import GlobHistory
+
+        return GlobHistory(self._past())
+
+    def of(self, rule: Rule, scope: Scope) -> Reach:
+        try:
+            patterns = globs.expand(scope.globs)
+        except Problem as problem:
+            return Reach("unknown", problem=f"{rule.path}:{scope.line}: {problem}")
+        dead = [glob for glob in aims(rule) if not self._tracked.has(rule, [glob])]
+        is_live = len(dead) < len(aims(rule))
+        if not is_live and _aims_past_git(self._tree, self._ignored, patterns, rule.base):
+            return Reach("untracked")
+        emptied = []
+        for glob in dead:
+            with suppress(GitError):  # A clone without trees.
+                if lost := self._history.lost_files(rule, glob):
+                    found = self._emptied(rule, glob, lost)
+                    is_passing = self._past().come_and_go(lost) and (not found.to or "openspec/" in glob)
+                    is_live = is_live or is_passing
+                    emptied += [] if is_passing else [found]
+        if is_live:
+            return Reach("live", emptied=tuple(item for item in emptied if item.to))
+        named = (re.fullmatch(r"(.*/|)[^/*]*\*[^/]*(\.\w+)", pattern) for pattern in patterns)
+        wider = [f"{match[1]}*{match[2]}" for match in named if match]  # For `src/*.test.ts`, `src/*.ts`.
+        has_neighbours = bool(emptied or self._tree.git.boundary) and self._tracked.has(rule, wider, leniently)
+        key = "\0".join(("nearest", rule.agent, rule.base, *scope.globs))
+        nearest = "" if emptied else self._tracked.remembered(key, partial(self._nearest, rule))
+        return Reach("dead", nearest=nearest, emptied=tuple(emptied), has_neighbours=has_neighbours)
+
+    def _nearest(self, rule: Rule) -> str:
+        from living_memory.rules.scope.nearest import nearest_glob
+
+        return nearest_glob(self._tracked, rule)
+
+    def _emptied(self, rule: Rule, glob: str, lost: dict[str, int]) -> Emptied:
+        from living_memory.rules.scope.edits import glob_swapped
+
+        found, is_sure = self._history.emptied(rule, glob, lost)
+        if not (found.to and is_sure and (place := place_of(rule.path))):
+            return found
+        key = place[0].rules.globs_key or "paths"
+        return found._replace(repair=glob_swapped(self._files[rule.real_path], key, glob, found.to))
+
+
+def read_activity(
+    tree: Tree, chain: Chain, rules: Sequence[Rule], since: datetime | None, now: datetime, *, detail: bool
+) -> dict[str, Activity]:
+    try:
+        touches = with_staged(tree, read_touches(chain, since, None, remember=not detail), now)
+    except GitError:
+        return {}  # A clone without trees.
+    index = globs.PathIndex(touches)
+
+    def activity(rule: Rule) -> Activity:
+        found = [matched(index, rule, [pattern]) for pattern in globs.without_braces(aims(rule))]
+        paths = [path for each in found for path in (each if detail else filter(None, [next(each, "")]))]
+        return Activity(
+            complete=True,
+            last=max((Touch(*touches[path][0], path) for path in paths), key=lambda t: t.at, default=None),
+            times=tuple({change.at for path in paths for change in touches[path]}) if detail else (),
+        )
+
+    return {rule.subject: activity(rule) for rule in rules}
+
+
+def with_pauses(
+    chain: Chain, rules: Sequence[Rule], reach: dict[str, Reach], window: Window, days: int
+) -> dict[str, Reach]:
+    """For rules whose files were left alone in the window, counts the commits that came before the pause."""
+    quiet = {s for s, r in reach.items() if r.state == "live" and r.activity.complete and not r.activity.inside(window)}
+    if not quiet or not window.opens:
+        return reach
+    lately, since = (window.opens - timedelta(days=span) for span in (days, 2 * days))
+    touches: dict[str, list[Change]]
+    try:
+        touches = read_touches(chain, since, window.opens, remember=True)
+        complete = not chain.git.boundary or bool(chain.last_until(since))
+    except GitError:
+        touches, complete = {}, False
+    index = globs.PathIndex(touches)
+
+    def counted(rule: Rule) -> Reach:
+        changes = {change for path in matched(index, rule, aims(rule)) for change in touches[path]}
+        before = len(changes) if any(change.at >= lately for change in changes) else 0
+        found = reach[rule.subject]
+        return found._replace(activity=found.activity._replace(commits_before=before, complete=complete))
+
+    return reach | {rule.subject: counted(rule) for rule in rules if rule.subject in quiet}
+
+
+def _aims_past_git(tree: Tree, ignored: Ignored, patterns: list[str], base: str) -> bool:
+    """Whether a glob aims at ignored files, or into a submodule or a symlinked folder.
+
+    Ignored files do not exist in CI, so the ignore rules are asked about an invented path instead.
+    """
+    examples = set()
+    for pattern in patterns:
+        example = re.sub(r"\[(.)[^]]*\]", r"\1", re.sub(r"[*?]+", "x", pattern.replace("**/", "")))
+        parts = example.split("/")
+        if {"..", ".git"}.intersection(parts) or (pattern.startswith("*") and ".gitmodules" in tree.files):
+            return True
+        for start in {"", base}:
+            if any(start + "/".join(parts[:end]) in tree.files for end in range(1, len(parts))):
+                return True
+            examples |= {start + example, f"{start}{example}/x"}
+    return any(tree.prefix + example in ignored for example in examples)
