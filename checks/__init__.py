@@ -19,15 +19,23 @@ def needs(checks: list[Check], settings: Settings) -> set[Need]:
 
 
 def run(snapshot: Snapshot, checks: list[Check]) -> Report:
-    results = [
-        Result(check, Status.SKIP, f"Turned off: {why}.", silent=True)
-        if (why := check.opted_out(snapshot.settings))
-        else check.judge(snapshot)
-        for check in ([*checks, _SETTINGS] if snapshot.settings.problems else checks)
-    ]
+    results = [_result(check, snapshot) for check in checks]
+    results += [_SETTINGS.judge(snapshot)] if snapshot.settings.problems else []
     gap = snapshot.timeline.gap
     said = gap and any(gap.advice in (result.summary, *result.notes) for result in results)
     return Report(snapshot, tuple(results), (gap.advice,) if gap and not said else ())
+
+
+def _result(check: Check, snapshot: Snapshot) -> Result:
+    if why := check.opted_out(snapshot.settings):
+        return Result(check, Status.SKIP, f"Turned off: {why}.", silent=True)
+    result = check.judge(snapshot)
+    # Parts of the snapshot are missing, so nothing may look fine.
+    return (
+        result._replace(status=Status.ERROR, summary=snapshot.failure, summary_is_sentence=True)
+        if snapshot.failure
+        else result
+    )
 
 
 def _bad_settings(snapshot: Snapshot) -> Result:

@@ -2,7 +2,6 @@
 
 import re
 
-from living_memory.model.agents import Agent
 from living_memory.model.references import Commit
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
@@ -37,8 +36,12 @@ def archive_rule(snapshot: Snapshot, rule: Rule, reason: str) -> str:
     if way := snapshot.held.get(rule.subject):
         place = file(snapshot, way.path) + (f" line {way.line}" if way.line else "")
         return f"# to archive it, first remove the {way.form} at {place}\n{explain(snapshot, rule.subject)}"
-    # AIOSON's own command refuses rules in subfolders.
-    command = archive(snapshot, rule.subject, reason, with_aioson=rule.agent is Agent.AIOSON and "/" not in rule.name)
+    if rule.is_shipped:
+        advice = "# `aioson update` would bring it back, so add this under `ignore:` in .living-memory.yaml"
+        item = f"#   - {{subject: '{rule.subject}', reason: shipped by AIOSON}}"
+        return f"{advice}\n{item}\n{explain(snapshot, rule.subject)}"
+    # Not `aioson memory:archive`, whose archive AIOSON goes on loading.
+    command = archive(snapshot, rule.subject, reason)
     if rule.auto_promoted:
         return f"# AIOSON recreates this rule at the next close unless its learning is archived too\n{command}"
     return command

@@ -1,12 +1,14 @@
-"""Promoted learnings whose rule is gone or has not been loaded since."""
+"""Promoted learnings whose rule is gone, was never written or has not been loaded since."""
 
+from collections import Counter
 from datetime import datetime
 
 from living_memory.checks import hints
 from living_memory.checks.missing_loads import NO_DATABASE, REMEDY, recorded_since, why_inconclusive
 from living_memory.checks.tally import Tally
-from living_memory.model.agents import Mode
+from living_memory.model.agents import Agent, Mode
 from living_memory.model.evidence import Learning, LearningState
+from living_memory.model.lessons import Lesson
 from living_memory.model.report import Check, Finding, Result
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Need, Snapshot
@@ -14,11 +16,14 @@ from living_memory.model.text import count
 from living_memory.model.unjudged import Why
 from living_memory.model.words import Word
 
+_UNUSED = "no load since its promotion"
+
 
 class Reason(Word):
     RULE_MISSING = "rule_missing"
     RULE_ARCHIVED = "rule_archived"
     NOT_LOADED = "not_loaded"
+    NEVER_WRITTEN = "never_written"
 
 
 def learning_orphans(snapshot: Snapshot) -> Result:
@@ -27,32 +32,41 @@ def learning_orphans(snapshot: Snapshot) -> Result:
     if evidence.failure:
         return tally.result(error=evidence.failure)
 
+    is_off, lessons = snapshot.settings.aioson_is_off, snapshot.lessons
     claimed = set()
     for learning in evidence.learnings.values():
-        if learning.state is LearningState.PROMOTED and learning.promoted_at:
-            rule = snapshot.target_of(learning)
+        rule = snapshot.target_of(learning)
+        is_aiosons = rule.agent is Agent.AIOSON if rule else "." not in learning.target
+        if learning.state is LearningState.PROMOTED and learning.promoted_at and not (is_off and is_aiosons):
             claimed.add(rule and rule.subject)
             _judge_learning(tally, learning, learning.promoted_at, rule)
     for rule in snapshot.rules:
-        if rule.auto_promoted and rule.subject not in claimed:
+        if rule.auto_promoted and rule.subject not in claimed and not (is_off and rule.agent is Agent.AIOSON):
             message = f"Rule '{rule.name}' was promoted automatically and has not been loaded since."
-            finding = Finding(
-                rule.subject, Reason.NOT_LOADED, message, hints.archive_rule(snapshot, rule), rule.path, 1
-            )
+            hint = hints.archive_rule(snapshot, rule, _UNUSED)
+            finding = Finding(rule.subject, Reason.NOT_LOADED, message, hint, rule.path, 1)
             _judge_loads(tally, rule, snapshot.added.get(rule.subject), finding)
+    twins = Counter(lesson.subject for lesson in lessons.found)
+    for lesson in lessons.found:
+        if lesson.is_promoted and lesson.subject not in evidence.learnings:
+            _judge_lesson(tally, lesson, (lesson.path, lesson.title) if twins[lesson.subject] > 1 else ())
+    if is_off and not (tally.findings or tally.passed or tally.unjudged or tally.ignored):
+        return tally.left_to_aioson()
 
-    tally.notes += evidence.notes
+    tally.warnings += [*evidence.notes, *lessons.problems]
     if (gap := snapshot.timeline.gap) and tally.left_for(Why.SHALLOW_HISTORY, Why.NO_HISTORY):
-        tally.notes.append(gap.advice)
+        tally.warnings.append(gap.advice)
     skip = ""
     if tally.unjudged:
         skip = "No promotion could be judged."
-        tally.notes += [REMEDY] if tally.left_for(Why.NO_EVIDENCE) and not (tally.findings or tally.passed) else []
+        tally.remedies += [REMEDY] if tally.left_for(Why.NO_EVIDENCE) else []
+    elif lessons.found:
+        skip = f"None of the {count(len(lessons.found), 'learning')} is marked as promoted."
     elif not evidence.database_seen and not evidence.learnings:
-        why = f"{NO_DATABASE} Share it with `living-memory sync`." if snapshot.uses_aioson else ""
-        skip = f"No learnings are on record. {why or 'Add one with `living-memory record promotion`.'}"
+        why = f" {NO_DATABASE} Share it with `living-memory sync`." if snapshot.uses_aioson else ""
+        skip = f"No learnings are on record.{why}"
     summary = count(len(tally.findings), "orphaned learning") if tally.findings else ""
-    return tally.result(summary, skip=skip, idle=not (tally.unjudged or snapshot.uses_aioson))
+    return tally.result(summary, skip=skip, idle=not (tally.unjudged or snapshot.uses_aioson or lessons.found))
 
 
 def _judge_learning(tally: Tally, learning: Learning, promoted: datetime, rule: Rule | None) -> None:
@@ -60,17 +74,62 @@ def _judge_learning(tally: Tally, learning: Learning, promoted: datetime, rule: 
     title = f" ({learning.title})" if learning.title else ""
     target = (rule.subject if rule else learning.target).removeprefix("rule:")
     told = f"Learning '{learning.subject.removeprefix('learning:')}'{title} was promoted to '{target}'"
-    hint = hints.archive(snapshot, learning.subject, with_aioson=learning.in_database)
+
+    def found(reason: Reason, rest: str, why: str) -> Finding:
+        hint = hints.archive(snapshot, learning.subject, why, with_aioson=learning.in_database)
+        return Finding(learning.subject, reason, told + rest, hint, rule and rule.path, 1 if rule else None)
+
     if rule:
         promoted = min(promoted, snapshot.added.get(rule.subject, promoted))
-        message = f"{told} on {promoted.date()}, and that rule has not been loaded since."
-        _judge_loads(tally, rule, promoted, Finding(learning.subject, Reason.NOT_LOADED, message, hint, rule.path, 1))
+        rest = f" on {promoted.date()}, and that rule has not been loaded since."
+        _judge_loads(tally, rule, promoted, found(Reason.NOT_LOADED, rest, _UNUSED))
+    elif snapshot.other_targets.get(learning.target):
+        tally.passed.append(learning.subject)
     elif not target or learning.target in snapshot.other_targets:
         tally.leave(learning.subject, Why.NOT_A_RULE)
     elif snapshot.archived_rules.intersection(learning.spellings):
-        tally.accuse(Finding(learning.subject, Reason.RULE_ARCHIVED, f"{told}, which is archived.", hint))
+        tally.accuse(found(Reason.RULE_ARCHIVED, ", which is archived.", "its rule is archived"))
     else:
-        tally.accuse(Finding(learning.subject, Reason.RULE_MISSING, f"{told}, which does not exist.", hint))
+        tally.accuse(found(Reason.RULE_MISSING, ", which does not exist.", "its rule does not exist"))
+
+
+def _judge_lesson(tally: Tally, lesson: Lesson, key: tuple[str, ...]) -> None:
+    """One target that has the learning is enough, and one that may have it withholds the verdict."""
+    snapshot, states = tally.snapshot, {target.state for target in lesson.targets}
+    if "written" in states:
+        tally.passed.append(lesson.subject)
+        return
+    if not states or states & {"unknown", "no_history"}:
+        tally.leave(lesson.subject, _lacking_history(snapshot) if "no_history" in states else Why.NOT_A_RULE)
+        return
+    target, title = lesson.targets[0], f" ({lesson.title})" if lesson.title else ""
+    told = f"Learning '{lesson.name}'{title} at {lesson.path}:{lesson.line} is marked as promoted to {target.path}"
+    if not target.commit:
+        reason, command = Reason.NEVER_WRITTEN, f"git log -3 -- {hints.file(snapshot, target.path)}"
+        message = f"{told}, which last changed on {target.changed}, before the learning was logged on {lesson.logged}."
+    else:
+        is_archived = f"rule:{target.path}" in snapshot.archived_rules
+        reason, command = Reason.RULE_ARCHIVED if is_archived else Reason.RULE_MISSING, hints.show(target.commit)
+        message = f"{told}. {target.commit.did('archive' if is_archived else 'remove', 'that file')}"
+    hint = f"# write the learning into a memory file, or correct its entry\n{command}"
+    tally.accuse(
+        Finding(
+            lesson.subject,
+            reason,
+            message,
+            hint,
+            lesson.path,
+            lesson.line,
+            key,
+            reference=target.path,
+            commit=target.commit,
+        )
+    )
+
+
+def _lacking_history(snapshot: Snapshot) -> Why:
+    gap = snapshot.timeline.gap
+    return Why.SHALLOW_HISTORY if gap and gap.kind in ("shallow", "partial") else Why.NO_HISTORY
 
 
 def _judge_loads(tally: Tally, rule: Rule, promoted: datetime | None, finding: Finding) -> None:
@@ -78,28 +137,27 @@ def _judge_loads(tally: Tally, rule: Rule, promoted: datetime | None, finding: F
     last = snapshot.evidence.last_load(rule.subject)
     if rule.mode is Mode.ALWAYS:
         tally.leave(finding.subject, Why.ALWAYS_ON)
-    elif last and promoted and last.at > promoted:
+    elif (last and promoted and last.at > promoted) or rule.is_imported:
         tally.passed.append(finding.subject)
-    elif reason := why_inconclusive(snapshot, rule, snapshot.window_for(rule)):
+    elif reason := rule.left_because or why_inconclusive(snapshot, rule, snapshot.window_for(rule)):
         tally.leave(finding.subject, reason)
     elif last and not promoted:
-        gap = snapshot.timeline.gap
-        tally.leave(
-            finding.subject, Why.SHALLOW_HISTORY if gap and gap.kind in ("shallow", "partial") else Why.NO_HISTORY
-        )
+        tally.leave(finding.subject, _lacking_history(snapshot))
     else:
         tally.accuse(finding)
         first = min(recorded_since(snapshot, rule.agent).values(), default=None)
         if first and promoted and first > promoted and tally.findings:
-            tally.notes.append(f"Loads begin on {first.date()}: earlier ones may have been pruned or not recorded.")
+            tally.caveats.append(f"Loads begin on {first.date()}: earlier ones may have been pruned or not recorded.")
 
 
 CHECK = Check(
     "learning_orphans",
     learning_orphans,
-    needs={Need.EVIDENCE, Need.TIMELINE, Need.RULES, Need.PROMOTIONS},
-    purpose="Promoted learnings whose rule is gone or unused",
+    needs={Need.EVIDENCE, Need.TIMELINE, Need.RULES, Need.LESSONS, Need.PROMOTIONS},
+    purpose="Promoted learnings whose rule is gone, unwritten or unused",
     about="learning:",
-    passes="The rule was loaded after the promotion.",
+    passes="Its target was written, or loaded after the promotion.",
     opted_out=lambda settings: settings.opted_out,
+    noun="promotion",
+    advice="Write the learning into a memory file, or correct or archive its record.",
 )

@@ -1,14 +1,15 @@
 """Rules that nothing has used inside the window."""
 
 from living_memory.checks import hints
+from living_memory.checks.dead_globs import dead_glob, moved_globs, why_wait
 from living_memory.checks.missing_loads import NO_DATABASE, REMEDY, recorded_since, why_inconclusive
 from living_memory.checks.tally import Tally
 from living_memory.model.agents import Agent, Mode
+from living_memory.model.loading import Trouble
 from living_memory.model.report import Check, Finding, Result
-from living_memory.model.rules import Reach, Rule, Scope
+from living_memory.model.rules import Rule, Scope
 from living_memory.model.snapshot import Need, Snapshot
-from living_memory.model.text import count, shell, some
-from living_memory.model.timeline import Window
+from living_memory.model.text import count, some
 from living_memory.model.unjudged import Why
 from living_memory.model.words import Word
 
@@ -18,16 +19,24 @@ _REGULAR_WORK = 2
 
 class Reason(Word):
     NOT_LOADED = "not_loaded"
-    DEAD_GLOB = "dead_glob"
     DORMANT = "dormant"
 
 
 def rule_staleness(snapshot: Snapshot) -> Result:
     tally = Tally(CHECK, snapshot)
     timeline, size = snapshot.timeline, snapshot.window.size
-    for rule in snapshot.rules:
-        verdict = _judge(snapshot, rule)
-        if isinstance(verdict, Finding):
+    rules = [rule for rule in snapshot.rules if not (snapshot.settings.aioson_is_off and rule.agent is Agent.AIOSON)]
+    if snapshot.settings.aioson_is_off and not rules:
+        return tally.left_to_aioson()
+    faulty = {fault.path for fault in snapshot.faults if fault.trouble is not Trouble.TOO_LONG}
+    for rule in rules:
+        reach = snapshot.reach_of(rule)
+        if rule.scope and reach.state == "live" and reach.emptied and not rule.left_because:
+            for finding in moved_globs(snapshot, rule, rule.scope):
+                tally.accuse(finding)
+        elif not faulty.isdisjoint((rule.path, rule.real_path)):
+            tally.leave(rule.subject, Why.CANNOT_LOAD)
+        elif isinstance(verdict := _judge(snapshot, rule), Finding):
             tally.accuse(verdict)
         elif verdict is None:
             tally.passed.append(rule.subject)
@@ -35,29 +44,32 @@ def rule_staleness(snapshot: Snapshot) -> Result:
             tally.leave(rule.subject, verdict)
 
     unloaded = {finding.subject for finding in tally.findings if finding.reason is Reason.NOT_LOADED}
-    agents = {rule.agent for rule in snapshot.rules if rule.subject in unloaded}
-    tally.notes += filter(None, (_doubt(snapshot, agent) for agent in sorted(agents)))
-    problems = (rule.problem or snapshot.reach_of(rule).problem for rule in snapshot.rules)
-    tally.notes += [*timeline.notes, *snapshot.evidence.notes, *filter(None, problems)]
+    agents = {rule.agent for rule in rules if rule.subject in unloaded}
+    tally.caveats += filter(None, (_doubt(snapshot, agent) for agent in sorted(agents)))
+    problems = (rule.problem or snapshot.reach_of(rule).problem for rule in rules if rule.path not in faulty)
+    tally.warnings += [*timeline.notes, *snapshot.evidence.notes, *filter(None, problems)]
+    tally.warnings += [
+        f"Commit {commit[:10]} is dated {at.date()}, which cannot be right. It counts as of the commit before it."
+        for commit, at in snapshot.misdated[-3:]
+        if not any(commit[:10] in note for note in timeline.notes)
+    ]
     if timeline.gap and tally.left_for(Why.SHALLOW_HISTORY, Why.NO_HISTORY):
-        tally.notes.append(timeline.gap.advice)
-    stuck = not (tally.findings or tally.passed or tally.ignored)
-    if stuck and tally.left_for(Why.TOO_FEW_FEATURES):
-        tally.notes.append(
+        tally.warnings.append(timeline.gap.advice)
+    if tally.left_for(Why.TOO_FEW_FEATURES):
+        tally.remedies.append(
             f"{len(timeline.features)} of the {size} features that make a window have closed. "
             "A commit closes one with the line `Feature-Close: <slug>`."
         )
+    stuck = not (tally.findings or tally.passed or tally.ignored)
     if stuck and tally.left_for(Why.NO_EVIDENCE):
-        unseen = any(rule.agent is Agent.AIOSON for rule in snapshot.rules) and not snapshot.evidence.database_seen
-        tally.notes.append(f"{NO_DATABASE} {REMEDY}" if unseen else REMEDY)
-
+        unseen = any(rule.agent is Agent.AIOSON for rule in rules) and not snapshot.evidence.database_seen
+        tally.remedies.append(f"{NO_DATABASE} {REMEDY}" if unseen else REMEDY)
     error = _error(snapshot) or ("No rule could be read." if stuck and tally.left_for(Why.UNREADABLE_RULE) else "")
-    tally.notes = [note for note in tally.notes if note != error]
-    if not snapshot.rules:
+    if not rules:
         return tally.result(error=error, skip="No rule files were found.", idle=True, window=size)
-    all_always_on = all(rule.mode is Mode.ALWAYS for rule in snapshot.rules)
+    all_always_on = all(rule.mode is Mode.ALWAYS and rule.path not in faulty for rule in rules)
     return tally.result(
-        count(len(tally.findings), "stale rule") if tally.findings else "",
+        count(len({finding.subject for finding in tally.findings}), "stale rule") if tally.findings else "",
         error=error,
         skip="Every rule is always on." if all_always_on else "No rule could be judged.",
         idle=all_always_on,
@@ -79,15 +91,20 @@ def _judge(snapshot: Snapshot, rule: Rule) -> Finding | Why | None:
         return Why.UNREADABLE_RULE
     if rule.mode is Mode.ALWAYS:
         return Why.ALWAYS_ON
+    if rule.left_because or rule.is_imported:
+        return rule.left_because
     if gap and (gap.kind == "unreadable" or (gap.kind == "absent" and rule.mode is Mode.SCOPED)):
         return Why.NO_HISTORY
     if rule.scope and reach.state == "dead":
-        return _why_wait(reach, window) or _dead_glob(snapshot, rule, rule.scope)
+        return why_wait(reach, window) or dead_glob(snapshot, rule, rule.scope)
     if snapshot.timeline.failure:
         return Why.UNREADABLE_EVIDENCE
     if not window.full:
         return Why.TOO_FEW_FEATURES if window.certain else Why.SHALLOW_HISTORY
-    if snapshot.evidence.loaded_in(rule.subject, window) or reach.activity.inside(window):
+    # A skill's `paths` only decide when it is offered.
+    if snapshot.evidence.loaded_in(rule.subject, window) or (
+        rule.mode is Mode.SCOPED and reach.activity.inside(window)
+    ):
         return None
     if reach.state == "untracked":
         return Why.UNTRACKED_FILES
@@ -99,55 +116,37 @@ def _judge(snapshot: Snapshot, rule: Rule) -> Finding | Why | None:
         return Why.SHALLOW_HISTORY
     if reach.activity.commits_before >= _REGULAR_WORK:
         return Why.RECENTLY_ACTIVE
-    if rule.scope:
+    if rule.scope and rule.mode is Mode.SCOPED:
         return Why.UNREADABLE_EVIDENCE if snapshot.evidence.failure else _dormant(snapshot, rule, rule.scope)
     if rule.agent in (Agent.AIOSON, Agent.CUSTOM):
         message = f"Rule '{rule.name}' has 0 rule_loaded events in last {count(window.size, 'feature')}."
     else:
-        message = f"Rule '{rule.name}' has not been loaded {_span(snapshot, rule)}."
-    return Finding(rule.subject, Reason.NOT_LOADED, message, hints.archive_rule(snapshot, rule), rule.path, 1)
+        message = f"{rule.kind} '{rule.name}' has not been loaded {_span(snapshot, rule)}."
+    hint = hints.archive_rule(snapshot, rule, f"no load {_briefly(snapshot, rule)}")
+    return Finding(rule.subject, Reason.NOT_LOADED, message, hint, rule.path, 1)
 
 
-def _why_wait(reach: Reach, window: Window) -> Why | None:
-    """Tests that were just deleted from beside their code may come back. A glob with a near miss is simply wrong."""
-    if reach.nearest or not reach.has_neighbours:
-        return None
-    if not window.certain or (window.full and not reach.activity.complete):
-        return Why.SHALLOW_HISTORY
-    return Why.RECENTLY_EMPTIED if reach.activity.inside(window) else None
+def _briefly(snapshot: Snapshot, rule: Rule) -> str:
+    window = snapshot.window_for(rule)
+    if window.opens and window.opens != snapshot.timeline_for(rule).window(snapshot.settings).opens:
+        return f"since {window.opens.date()}"
+    return f"in the last {count(window.size, 'feature')}"
 
 
 def _span(snapshot: Snapshot, rule: Rule) -> str:
     window = snapshot.window_for(rule)
-    closed = sum(window.opens is None or feature.at > window.opens for feature in snapshot.timeline.features)
+    closed = sum(window.opens is None or feature.at > window.opens for feature in snapshot.timeline_for(rule).features)
     # Counting stops at 1000, where the cached timeline does.
     features = "over 1000 features" if closed > 1000 else count(max(closed, window.size), "feature")
     return f"since {window.opens.date()} ({features})" if window.opens else f"in {features}"
-
-
-def _dead_glob(snapshot: Snapshot, rule: Rule, scope: Scope) -> Finding:
-    message = f"Rule '{rule.name}' is scoped to {some(list(scope.globs))}, which matches no tracked file."
-    nearest = f", perhaps to {shell(glob)}" if (glob := snapshot.reach_of(rule).nearest) else ""
-    advice = (
-        f"# mend the glob in {hints.file(snapshot, rule.path)} line {scope.line}{nearest}, or else archive the rule"
-    )
-    return Finding(
-        rule.subject,
-        Reason.DEAD_GLOB,
-        message,
-        f"{advice}\n{hints.archive_rule(snapshot, rule)}",
-        rule.path,
-        scope.line,
-    )
 
 
 def _dormant(snapshot: Snapshot, rule: Rule, scope: Scope) -> Finding:
     globs = some(list(scope.globs))
     message = f"Rule '{rule.name}' is scoped to {globs}, where nothing changed {_span(snapshot, rule)}."
     advice = f"# if it is meant for other files, mend the glob in {hints.file(snapshot, rule.path)} line {scope.line}"
-    return Finding(
-        rule.subject, Reason.DORMANT, message, f"{advice}\n{hints.archive_rule(snapshot, rule)}", rule.path, scope.line
-    )
+    hint = hints.archive_rule(snapshot, rule, f"none of its files changed {_briefly(snapshot, rule)}")
+    return Finding(rule.subject, Reason.DORMANT, message, f"{advice}\n{hint}", rule.path, scope.line)
 
 
 def _doubt(snapshot: Snapshot, agent: Agent) -> str:
@@ -165,9 +164,12 @@ def _doubt(snapshot: Snapshot, agent: Agent) -> str:
 CHECK = Check(
     "rule_staleness",
     rule_staleness,
-    needs={Need.EVIDENCE, Need.TIMELINE, Need.RULES, Need.RULE_HISTORY},
-    purpose="Rules that nothing has used in the last features",
+    needs={Need.EVIDENCE, Need.TIMELINE, Need.RULES, Need.LOADING, Need.RULE_HISTORY},
+    purpose="Rules that match nothing, or that nothing has used",
     about="rule:",
     passes="It was loaded, or a file that it matches changed, inside the window.",
     opted_out=lambda settings: settings.opted_out,
+    noun="rule",
+    advice="Run `living-memory fix` for globs whose files moved. Mend the other rules, or archive them.",
+    repairs=True,
 )

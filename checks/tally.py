@@ -40,6 +40,10 @@ class Tally:
     def left_for(self, *reasons: Why) -> bool:
         return any(item.reason in reasons for item in self.unjudged)
 
+    def left_to_aioson(self) -> Result:
+        """For when AIOSON's loop is off, and the project has nothing else that this check looks at."""
+        return Result(self.check, Status.SKIP, "Turned off: AIOSON's settings turn its learning loop off.", silent=True)
+
     def result(
         self,
         counts: str = "",

@@ -1,8 +1,9 @@
-"""Memory entries that are due for the archive, and rules past their `expires` date."""
+"""Memory entries that are due for the archive, and rules and notes past their `expires`."""
 
 from collections import Counter
 
 from living_memory.checks import hints
+from living_memory.checks.expiring_notes import judge_notes
 from living_memory.checks.tally import Tally
 from living_memory.model.dates import why_unreadable
 from living_memory.model.entries import Due, Entry, due_entries
@@ -34,6 +35,8 @@ def ttl_archival(snapshot: Snapshot) -> Result:
     due = len(tally.findings) - unreadable
     active = len(memory.entries) - due
     _judge_rules(tally)
+    rules = len(tally.findings) - unreadable - due
+    judge_notes(tally)
 
     parts = []
     if memory.path and not memory.skipped:
@@ -41,17 +44,21 @@ def ttl_archival(snapshot: Snapshot) -> Result:
         moved += [f"{count(due, 'entry', 'entries')} due"] if due else []
         parts.append(f"{', '.join(moved) or 'nothing due'}, {active} {'remains' if active == 1 else 'remain'} active")
     parts += [f"{unreadable} unreadable"] if unreadable else []
-    if rules := len(tally.findings) - unreadable - due:
-        parts.append(f"{count(rules, 'rule')} expired or misdated")
-    tally.notes += [memory.held] if due and memory.held else []
-    tally.notes += [memory.skipped] if memory.skipped and tally.findings else []
+    for number, noun in ((rules, "rule"), (len(tally.findings) - unreadable - due - rules, "note")):
+        parts += [f"{count(number, noun)} expired or misdated"] if number else []
+    tally.caveats += [memory.held] if due and memory.held else []
+    tally.warnings += memory.warnings
+    tally.warnings += [memory.skipped] if memory.skipped and tally.findings else []
     if memory.skipped and not tally.findings:
         tally.passed.clear()  # Unexpired rules must not make an unread store look ok.
+    nothing = (
+        "No note could be judged." if snapshot.notes else "No toon-memory store was found, and nothing has `expires`."
+    )
     return tally.result(
         "; ".join(parts),
         error=memory.failure,
-        skip=memory.skipped or ("" if memory.path else "No toon-memory store was found, and no rule has `expires`."),
-        idle=not memory.path,
+        skip=memory.skipped or ("" if memory.path else nothing),
+        idle=not (memory.path or snapshot.notes),
         archived=memory.archived,
         due=due,
         active=active,
@@ -67,7 +74,7 @@ def _finding(snapshot: Snapshot, entry: Entry, reason: Word) -> Finding:
         cause = entry.shown_problem(memory.encrypted)
         message = f"{name} at {memory.path}:{entry.line} stays, because {cause}."
         advice = f"# correct line {entry.line} of {shell(memory.path)}, or else archive the entry"
-        hint = f"{advice}\n{hints.archive(snapshot, entry.subject)}"
+        hint = f"{advice}\n{hints.archive(snapshot, entry.subject, 'its date or TTL cannot be read')}"
     elif reason is Due.TTL_EXPIRED:
         message = f"{name} expired on {entry.ttl}."
     elif reason is Due.TOO_OLD:
@@ -86,13 +93,13 @@ def _judge_rules(tally: Tally) -> None:
             tally.passed.append(rule.subject)
             continue
         if expiry.day:
-            reason, message = Reason.RULE_EXPIRED, f"Rule '{rule.name}' expired on {expiry.day}."
+            reason, message = Reason.RULE_EXPIRED, f"{rule.kind} '{rule.name}' expired on {expiry.day}."
         else:
             reason, message = (
                 Reason.UNREADABLE,
                 f"{rule.path}:{expiry.line}: expires {why_unreadable(expiry.text)}.",
             )
-        hint = hints.archive_rule(snapshot, rule)
+        hint = hints.archive_rule(snapshot, rule, f"expired on {expiry.day}" if expiry.day else "no longer needed")
         hint = f"# change expires in {hints.file(snapshot, rule.path)}, or else archive the rule\n{hint}"
         tally.accuse(Finding(rule.subject, reason, message, hint, rule.path, expiry.line))
 
@@ -100,8 +107,10 @@ def _judge_rules(tally: Tally) -> None:
 CHECK = Check(
     "ttl_archival",
     ttl_archival,
-    needs={Need.STORE, Need.RULES},
-    purpose="Expired memory entries and rules",
+    needs={Need.STORE, Need.RULES, Need.NOTES},
+    purpose="Expired memory entries, rules and notes",
     about="entry:",
     passes="It is not due.",
+    noun="item",
+    advice="Run `living-memory archive --expired`, or give it a later date.",
 )

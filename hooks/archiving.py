@@ -1,35 +1,33 @@
 """What `archive`, `restore` and `init` share."""
 
 from argparse import Namespace
-from collections.abc import Callable
 
-from living_memory.collect import Collector
 from living_memory.hooks.common_options import open_project
 from living_memory.hooks.terminal import say
 from living_memory.model.errors import Problem
 from living_memory.model.step import Step
 from living_memory.model.text import count
+from living_memory.sources import Sources
 from living_memory.stores import Pass, Store
 
 _LISTED = 20
 
 
-def open_for_moving(arguments: Namespace) -> Collector:
-    collector = open_project(arguments)
-    if not collector.settings.archival_is_certain:
-        raise Problem(" ".join(("Nothing is moved until the settings can be read.", *collector.settings.problems)))
-    return collector
+def open_for_moving(arguments: Namespace) -> Sources:
+    sources = open_project(arguments)
+    if not sources.settings.archival_is_certain:
+        raise Problem(" ".join(("Nothing is moved until the settings can be read.", *sources.settings.problems)))
+    return sources
 
 
-def store_for(collector: Collector, name: str) -> Store | None:
+def store_for(sources: Sources, name: str) -> Store | None:
     """A locked store must not stand in the way of a rule or a learning."""
-    return None if name.startswith(("rule:", "learning:")) else collector.store
+    return None if name.startswith(("rule:", "note:", "learning:")) else sources.store
 
 
-def carry_out(arguments: Namespace, verb: str, plan: Callable[[str], Step]) -> int:
+def carry_out(arguments: Namespace, verb: str, steps: list[Step]) -> int:
     """Every subject is planned before any is touched, so one wrong name changes nothing."""
-    steps = {step.subject: step for step in map(plan, arguments.subjects)}
-    for step in steps.values():
+    for step in {step.subject: step for step in steps}.values():
         if not arguments.dry_run:
             step.apply()
         done = f"Would {verb}" if arguments.dry_run else f"{verb.capitalize()}d"

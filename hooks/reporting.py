@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from importlib import import_module
 
 from living_memory import checks
-from living_memory.collect import Collector
+from living_memory.collect import collect
 from living_memory.hooks.progress import progress
 from living_memory.hooks.terminal import complain, emit, wants_colour
 from living_memory.model.errors import Problem, describe
@@ -13,6 +13,7 @@ from living_memory.model.report import Check, Report
 from living_memory.repo.project import relative
 from living_memory.reports import FORMATS
 from living_memory.reports.options import Options
+from living_memory.sources import Sources
 
 
 def add_only(parser: ArgumentParser) -> None:
@@ -47,17 +48,17 @@ def wants_page(arguments: Namespace) -> bool:
     return "html" in (arguments.format, *(name for name, _ in arguments.report))
 
 
-def run_checks(collector: Collector, chosen: list[Check], *, detail: bool = False) -> Report:
+def run_checks(sources: Sources, chosen: list[Check], *, detail: bool = False) -> Report:
     with progress("reading history and evidence"):
-        return checks.run(collector.snapshot(checks.needs(chosen, collector.settings), detail=detail), chosen)
+        return checks.run(collect(sources, checks.needs(chosen, sources.settings), detail=detail), chosen)
 
 
-def compared_with(collector: Collector, report: Report, commit: str) -> Report:
+def compared_with(sources: Sources, report: Report, commit: str) -> Report:
     """Marks the findings that the project did not have at that commit."""
     from living_memory.model.news import with_new
 
     with_findings = [result.check for result in report.results if result.findings]
-    return with_new(report, run_checks(collector.at(commit), with_findings))
+    return with_new(report, run_checks(sources.at(commit), with_findings))
 
 
 def _render(report: Report, name: str, options: Options) -> str:
@@ -71,14 +72,14 @@ def show(report: Report, arguments: Namespace) -> None:
     emit(_render(report, arguments.format, options))
 
 
-def write_reports(collector: Collector, report: Report, arguments: Namespace) -> list[tuple[str, str]]:
+def write_reports(sources: Sources, report: Report, arguments: Namespace) -> list[tuple[str, str]]:
     """Gives those that were written. Call it before `show`, so that a closed pipe cannot cost one."""
     in_hook = arguments.command == "hook"
     options = Options(junit_warnings=arguments.junit_warnings)
     written = []
     for name, path in () if in_hook and arguments.dry_run else arguments.report:
         try:
-            _guard(collector, path, in_hook)
+            _guard(sources, path, in_hook)
             text = _render(report, name, options)
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
             with open(path, "w", encoding="utf-8", newline="\n") as file:
@@ -89,12 +90,12 @@ def write_reports(collector: Collector, report: Report, arguments: Namespace) ->
     return written
 
 
-def _guard(collector: Collector, path: str, in_hook: bool) -> None:
+def _guard(sources: Sources, path: str, in_hook: bool) -> None:
     """The user chooses the path, but the repository chooses what lies there."""
-    project = collector.project
+    project = sources.project
     top = os.path.join(project.top or project.root, "")
     typed, real = os.path.abspath(path), os.path.realpath(path)
     if typed.startswith(top) and typed != real and (not real.startswith(top) or f"{os.sep}.git{os.sep}" in real):
         raise Problem(f"{path} is a symlink that leads out of the working tree. Remove it or choose another file.")
-    if in_hook and real.startswith(top) and collector.git.tracks(relative(real, top)):
+    if in_hook and real.startswith(top) and sources.git.tracks(relative(real, top)):
         raise Problem(f"git tracks {path}, and a hook that edits it fails the commit. Choose an ignored file.")

@@ -6,13 +6,13 @@ import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
-from living_memory.collect import Collector
 from living_memory.hooks.reporting import compared_with
 from living_memory.model import news
 from living_memory.model.dates import from_epoch
 from living_memory.model.errors import Problem
 from living_memory.model.report import Finding, Report, Result, fingerprint
 from living_memory.repo.files import MIB, read_bytes
+from living_memory.sources import Sources
 
 _KEPT = 2000
 """Findings that are gone stay known, as they may be on another branch."""
@@ -25,13 +25,13 @@ class _Seen(NamedTuple):
 
 
 class Shown:
-    def __init__(self, collector: Collector) -> None:
-        self._collector, project = collector, collector.project
+    def __init__(self, sources: Sources) -> None:
+        self._collector, project = sources, sources.project
         name = f"shown-{zlib.crc32(os.fsencode(project.prefix)):08x}.json"
         self._path = project.state_dir and os.path.join(project.state_dir, name)
         self._before: dict[str, dict[str, _Seen]] = {}
         with suppress(Problem, ValueError, TypeError, AttributeError):
-            stored = json.loads(self._path and read_bytes(self._path, name, 64 * MIB) or b"{}")
+            stored = json.loads((self._path and read_bytes(self._path, name, 64 * MIB)) or b"{}")
             self._before = {
                 check: {topic: _Seen(int(shown), str(since)) for topic, (shown, since) in topics.items()}
                 for check, topics in stored.items()

@@ -7,6 +7,10 @@ from living_memory.model.errors import Problem
 from living_memory.repo.project import Project, relative
 from living_memory.rules.places import subject_of
 
+TYPE_CHECKING = False  # `record` imports this, and typing is not free.
+if TYPE_CHECKING:
+    from living_memory.repo.tree import Tree
+
 
 def rule_paths(project: Project, typed: str) -> list[str]:
     """The project-relative paths that a slug or a path may mean, likeliest first."""
@@ -23,9 +27,16 @@ def rule_paths(project: Project, typed: str) -> list[str]:
 
 
 def rule_spellings(project: Project, typed: str) -> list[str]:
-    if typed.startswith(("entry:", "feature:", "learning:")):
+    if typed.startswith(("entry:", "feature:", "learning:", "note:")):
         return []
     return [subject_of(path) for path in rule_paths(project, typed)]
+
+
+def note_spellings(tree: "Tree", typed: str) -> list[str]:
+    path, _, key = typed.removeprefix("note:").rpartition("#")
+    if not (typed.startswith("note:") and path):
+        return []
+    return [typed, *(f"note:{tree.resolve(name)}#{key}" for name in rule_paths(tree.project, path))]
 
 
 def unknown(name: str, known: list[str], kind: str = "") -> Problem:

@@ -21,8 +21,8 @@ def say_diff(name: str, before: list[str] | None, after: list[str] | None, conte
     """None stands for no file."""
     import difflib
 
-    names = ("/dev/null" if lines is None else f"{side}/{name}" for side, lines in (("a", before), ("b", after)))
-    lines = difflib.unified_diff(before or [], after or [], *names, n=context, lineterm="")
+    old, new = ("/dev/null" if lines is None else f"{side}/{name}" for side, lines in (("a", before), ("b", after)))
+    lines = difflib.unified_diff(before or [], after or [], old, new, n=context, lineterm="")
     say(*(line.rstrip("\r\n").expandtabs(4) for line in lines))
 
 

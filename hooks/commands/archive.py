@@ -1,56 +1,44 @@
 from argparse import ArgumentParser, Namespace
 
-from living_memory.collect import Collector
-from living_memory.evidence import learning_archive
-from living_memory.hooks.archiving import carry_out, describe_pass, open_for_moving, store_for
+from living_memory.hooks.archive_plan import ArchivePlan
+from living_memory.hooks.archiving import carry_out, describe_pass, open_for_moving
 from living_memory.hooks.arguments import add_dry_run
-from living_memory.hooks.subjects import rule_spellings, unknown
 from living_memory.hooks.terminal import say
-from living_memory.model.errors import Problem, UsageError
-from living_memory.model.step import Step
-from living_memory.rules.archive import files as archive
-from living_memory.rules.archive.archived import archived_rules
+from living_memory.model.errors import UsageError
 from living_memory.stores import PATIENT
 
-ABOUT = "Archive the memory entries that are due, or the subjects given."
-EXAMPLES = ("archive --dry-run", 'archive rule:.cursor/rules/api.mdc --reason "the API is gone"')
+ABOUT = "Archive the memory entries that are due, all that has expired, or the subjects given."
+EXAMPLES = ("archive --dry-run", "archive --expired", 'archive rule:.cursor/rules/api.mdc --reason "the API is gone"')
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    about = "rule:NAME, learning:ID, or entry:ID or an entry's key"
-    parser.add_argument("subjects", nargs="*", metavar="SUBJECT", help=about)
-    parser.add_argument("--reason", help="why; required with subjects, and kept")
+    add = parser.add_argument
+    about = "rule:NAME, note:PATH#KEY, learning:ID, or entry:ID or an entry's key"
+    add("subjects", nargs="*", metavar="SUBJECT", help=about)
+    add("--reason", help="why; required with subjects other than expired notes, and kept")
+    add("--expired", action="store_true", help="also the rules and notes that are past their `expires`")
+    add("--force", action="store_true", help="even where an import, a link or a symlink would break")
     add_dry_run(parser)
 
 
 def run(arguments: Namespace) -> int:
-    reason = (arguments.reason or "").strip()
-    if bool(arguments.subjects) != bool(reason):
+    reason, subjects = (arguments.reason or "").strip(), arguments.subjects
+    if subjects and arguments.expired:
+        raise UsageError("Give subjects or --expired, not both.")
+    needs_reason = not all(name.startswith("note:") for name in subjects)
+    if (needs_reason and not reason) or (reason and not subjects and not arguments.expired):
         raise UsageError("Subjects and --reason go together. With neither, the entries that are due are archived.")
-    collector = open_for_moving(arguments)
-    if arguments.subjects:
-        return carry_out(arguments, "archive", lambda name: _plan(collector, name, reason))
-    if collector.store:
-        plan = collector.store.plan_pass(collector.settings, collector.today)
-        say(*describe_pass(plan if arguments.dry_run else plan.apply(PATIENT), arguments.dry_run))
-    else:
+    sources = open_for_moving(arguments)
+    plan = ArchivePlan(sources, reason, force=arguments.force)
+    if subjects:
+        return carry_out(arguments, "archive", plan.of(subjects))
+    if arguments.expired:
+        steps, refusals = plan.of_expired()
+        carry_out(arguments, "archive", steps)
+        say(*refusals, *([] if steps or refusals else ["No rule or note has expired."]))
+    if sources.store:
+        due = sources.store.plan_pass(sources.settings, sources.today)
+        say(*describe_pass(due if arguments.dry_run else due.apply(PATIENT), arguments.dry_run))
+    elif not arguments.expired:
         say("[SKIP] living-memory:ttl_archival (no toon-memory store was found)")
     return 0
-
-
-def _plan(collector: Collector, name: str, reason: str) -> Step:
-    project, store = collector.project, store_for(collector, name)
-    if store and (step := store.plan_archive(collector.settings, name, reason, collector.today)):
-        return step
-    if name.startswith("learning:"):
-        learnings = collector.evidence().learnings
-        if name not in learnings:
-            raise unknown(name, list(learnings))
-        return learning_archive.plan_archive(project, learnings[name], reason, collector.now)
-    rules = {rule.subject: rule for rule in collector.rules}
-    for spelling in rule_spellings(project, name):
-        if spelling in rules:
-            return archive.plan_archive(collector.git, rules[spelling], reason, collector.today)
-    if set(rule_spellings(project, name)) & set(archived_rules(collector.tree)):
-        raise Problem(f"{name} is already archived.")
-    raise unknown(name, [*rules, *(store.read(collector.tree).names if store else ())])

@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from living_memory import checks
 from living_memory.hooks.common_options import open_project
 from living_memory.hooks.reporting import add_report_options, compared_with, run_checks, show, wants_page, write_reports
-from living_memory.collect import Collector
 from living_memory.model.errors import Problem
 from living_memory.model.report import Report
+from living_memory.sources import Sources
 
 ABOUT = "Run the checks. Changes nothing in the working tree."
 EXAMPLES = (
@@ -28,20 +28,22 @@ def run(arguments: Namespace) -> int:
 
 
 def check_and_deliver(arguments: Namespace) -> tuple[Report, list[tuple[str, str]]]:
-    collector = open_project(arguments)
-    report = run_checks(collector, checks.chosen(arguments.only), detail=wants_page(arguments))
+    sources = open_project(arguments)
+    report = run_checks(sources, checks.chosen(arguments.only), detail=wants_page(arguments))
     if arguments.since:
-        report = _since(collector, report, arguments.since)
-    written = write_reports(collector, report, arguments)
+        report = _since(sources, report, arguments.since)
+    written = write_reports(sources, report, arguments)
     show(report, arguments)
     return report, written
 
 
-def _since(collector: Collector, report: Report, revision: str) -> Report:
+def _since(sources: Sources, report: Report, revision: str) -> Report:
     try:
-        return compared_with(collector, report, collector.git.merge_base(revision))._replace(since=revision)
+        return compared_with(sources, report, sources.git.merge_base(revision))._replace(since=revision)
     except Problem as problem:
-        return report._replace(notes=(f"What is new cannot be told, so this is the full report. {problem}", *report.notes))
+        return report._replace(
+            notes=(f"What is new cannot be told, so this is the full report. {problem}", *report.notes)
+        )
 
 
 def fails_strictly(report: Report, written: list[tuple[str, str]], arguments: Namespace) -> bool:

@@ -1,45 +1,73 @@
+import os
+import posixpath
 from argparse import ArgumentParser, Namespace
 
 from living_memory import checks
+from living_memory.collect import with_whole_history
 from living_memory.hooks.arguments import add_text_or_json
 from living_memory.hooks.common_options import mention_bad_settings, open_project
 from living_memory.hooks.progress import progress
 from living_memory.hooks.reporting import run_checks
-from living_memory.hooks.subjects import rule_spellings, unknown
+from living_memory.hooks.subjects import note_spellings, rule_spellings, unknown
 from living_memory.hooks.terminal import emit
 from living_memory.model.entries import entries_named
+from living_memory.model.errors import Problem
 from living_memory.model.report import Report
-from living_memory.repo.project import Project
+from living_memory.repo.project import relative
+from living_memory.reports.contexts import render_contexts
 from living_memory.reports.explain import render_explanation
+from living_memory.rules.loading.context import contexts
+from living_memory.sources import Sources
 
-ABOUT = "Show the evidence behind one verdict."
-EXAMPLES = ("explain rule:api", "explain feature:search")
+ABOUT = "Show the evidence behind one verdict, or what each agent loads for a file."
+EXAMPLES = ("explain AGENTS.md", "explain file:src/api/a.ts", "explain feature:search")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("subject", metavar="SUBJECT", help="rule:NAME, learning:ID, feature:SLUG or entry:ID")
+    about = "rule:PATH, note:PATH#KEY, learning:ID, feature:SLUG, entry:ID or file:PATH"
+    parser.add_argument("subject", metavar="SUBJECT", help=about)
     add_text_or_json(parser)
 
 
 def run(arguments: Namespace) -> int:
-    collector = open_project(arguments)
-    mention_bad_settings(collector)
-    report = run_checks(collector, checks.chosen())
-    subject = _resolve(collector.project, report, arguments.subject)
+    sources = open_project(arguments)
+    mention_bad_settings(sources)
+    if arguments.subject.startswith("file:"):
+        path = _file(sources, arguments.subject.removeprefix("file:"))
+        emit(render_contexts(path, contexts(sources.survey, path), arguments.format == "json"))
+        return 0
+    report = run_checks(sources, checks.chosen())
+    subject = _resolve(sources, report, arguments.subject)
     with progress("reading history"):
-        report = report._replace(snapshot=collector.with_whole_history(report.snapshot, subject))
+        report = report._replace(snapshot=with_whole_history(sources, report.snapshot, subject))
     emit(render_explanation(report, subject, arguments.format == "json"))
     return 0
 
 
-def _resolve(project: Project, report: Report, typed: str) -> str:
+def _file(sources: Sources, typed: str) -> str:
+    """It need not exist. It counts from this folder, unless only the project's root has it."""
+    project, typed = sources.project, typed.strip().replace("\\", "/")
+    from_here = relative(os.path.join(os.path.realpath(os.curdir), typed), project.root)
+    paths = [path for path in (from_here, posixpath.normpath(typed)) if not path.startswith(("/", "../"))]
+    if not typed or not paths or paths[0] in (".", ".."):
+        raise Problem(f"file:{typed} is no path inside {project.root}. Name a file there; it need not exist.")
+    return next(filter(sources.tree.exists, paths), paths[0])
+
+
+def _resolve(sources: Sources, report: Report, typed: str) -> str:
     snapshot = report.snapshot
     if entries := entries_named(snapshot.memory.entries, typed):
         return entries[0].subject
     known = [rule.subject for rule in snapshot.rules] + list(snapshot.evidence.learnings)
-    known += [f"feature:{feature.slug}" for feature in snapshot.timeline.features]
+    known += [lesson.subject for lesson in snapshot.lessons.found] + [note.subject for note in snapshot.notes]
+    known += [f"feature:{feature.slug}" for feature in snapshot.bridged.features]
     known += [subject for result in report.results for subject in result.subjects if not subject.startswith("entry:")]
-    for spelling in (typed, *rule_spellings(project, typed), f"feature:{typed}", f"learning:{typed}"):
-        if spelling in known:
-            return spelling
-    raise unknown(typed, known + snapshot.memory.names)
+    subjects = {f"rule:{path}": file.subject for path, file in sources.survey.by_path.items()} | {s: s for s in known}
+    spellings = (*note_spellings(sources.tree, typed), *rule_spellings(sources.project, typed))
+    for spelling in (typed, *spellings, f"feature:{typed}", f"learning:{typed}"):
+        if spelling in subjects:
+            return subjects[spelling]
+    problem = unknown(typed, known + snapshot.memory.names)
+    raise (
+        Problem(f"{problem} For what loads with that file: explain file:{typed}") if os.path.isfile(typed) else problem
+    )

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from living_memory import checks
-from living_memory.collect import Collector
 from living_memory.formats.lines import Lines
 from living_memory.hooks.arguments import add_dry_run
 from living_memory.hooks.common_options import open_project
@@ -12,6 +11,7 @@ from living_memory.model.errors import Problem
 from living_memory.model.report import Finding, Report, Status
 from living_memory.model.text import count
 from living_memory.rules.repair import Repairs
+from living_memory.sources import Sources
 
 ABOUT = "Make the mechanical repairs: moved paths and globs, wrong names, wrong keys."
 EXAMPLES = ("fix --dry-run", "fix AGENTS.md", "fix --only stale_references")
@@ -30,14 +30,14 @@ def run(arguments: Namespace) -> int:
     wanted: set[str] | None = None
     repaired = 0
     for _ in range(_ROUNDS):
-        collector = open_project(arguments)
-        if collector.settings.problems:
-            raise Problem(" ".join(("Nothing is changed until the settings can be read.", *collector.settings.problems)))
-        report = run_checks(collector, chosen)
+        sources = open_project(arguments)
+        if sources.settings.problems:
+            raise Problem(" ".join(("Nothing is changed until the settings can be read.", *sources.settings.problems)))
+        report = run_checks(sources, chosen)
         if arguments.subjects and wanted is None:
-            wanted = {_subject(collector, report, typed) for typed in arguments.subjects}
+            wanted = {_subject(sources, report, typed) for typed in arguments.subjects}
         findings = [finding for finding in report.findings if wanted is None or finding.subject in wanted]
-        repairs, left = _plan(collector, findings)
+        repairs, left = _plan(sources, findings)
         if not arguments.dry_run:
             repairs.apply()
         _show(repairs)
@@ -59,18 +59,18 @@ def run(arguments: Namespace) -> int:
     return int(bool(errors) or any(why for _, why in left))
 
 
-def _subject(collector: Collector, report: Report, typed: str) -> str:
+def _subject(sources: Sources, report: Report, typed: str) -> str:
     known = {subject: subject for result in report.results for subject in result.subjects}
-    known = {f"rule:{name.path}": file.subject for file in collector.files for name in file.names} | known
-    for spelling in rule_spellings(collector.project, typed):
+    known = {f"rule:{name.path}": file.subject for file in sources.files for name in file.names} | known
+    for spelling in rule_spellings(sources.project, typed):
         if spelling in known:
             return known[spelling]
     raise unknown(typed, list(known))
 
 
-def _plan(collector: Collector, findings: list[Finding]) -> tuple[Repairs, list[tuple[Finding, str]]]:
+def _plan(sources: Sources, findings: list[Finding]) -> tuple[Repairs, list[tuple[Finding, str]]]:
     """Also the findings that stay, each with the reason if its repair was refused."""
-    repairs, left = Repairs(collector.project), []
+    repairs, left = Repairs(sources.project), []
     for finding in findings:
         try:
             repairs.add(finding.repair)

@@ -4,18 +4,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from living_memory import checks
+from living_memory.checks import hints
 from living_memory.hooks.arguments import add_dry_run, add_timeout
 from living_memory.hooks.common_options import open_project
 from living_memory.hooks.reporting import add_report_options, run_checks, show, wants_page, write_reports
+from living_memory.hooks.shown import Shown
 from living_memory.hooks.terminal import say
 from living_memory.hooks.timeout import time_limit
 from living_memory.model.report import Report
 from living_memory.model.snapshot import Need
-from living_memory.hooks.shown import Shown
-from living_memory.checks import hints
-from living_memory.collect import Collector
-from living_memory.repo.tree import index_tree
 from living_memory.model.text import count, shell
+from living_memory.repo.tree import index_tree
+from living_memory.sources import Sources
 
 ABOUT = "The pre-commit entry: news on what is staged, and the archival pass where it is safe. Always exits 0."
 EXAMPLES = ("hook", "hook --only ttl_archival --dry-run")
@@ -29,26 +29,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     with time_limit(arguments.timeout) as unsaid:
-        collector = open_project(arguments, index_tree)
+        sources = open_project(arguments, index_tree)
         chosen = checks.chosen(arguments.only)
-        if collector.store and not arguments.dry_run and Need.STORE in checks.needs(chosen, collector.settings):
+        if sources.store and not arguments.dry_run and Need.STORE in checks.needs(chosen, sources.settings):
             from living_memory.stores.in_hook import archive_where_safe
 
-            collector.memory = archive_where_safe(collector.store, collector.tree, collector.settings, collector.today)
-            if moved := collector.memory.archived:
+            sources.memory = archive_where_safe(sources.store, sources.tree, sources.settings, sources.today)
+            if moved := sources.memory.archived:
                 unsaid.append(f"[OK] living-memory:ttl_archival (archived {count(moved, 'entry', 'entries')})")
-        report = run_checks(collector, chosen, detail=wants_page(arguments))
-        write_reports(collector, report, arguments)
+        report = run_checks(sources, chosen, detail=wants_page(arguments))
+        write_reports(sources, report, arguments)
         if arguments.format == "text":
-            _tell_news(collector, report, arguments)
+            _tell_news(sources, report, arguments)
         else:
             show(report, arguments)
         unsaid.clear()
     return 0
 
 
-def _tell_news(collector: Collector, report: Report, arguments: Namespace) -> None:
-    shown = Shown(collector)
+def _tell_news(sources: Sources, report: Report, arguments: Namespace) -> None:
+    shown = Shown(sources)
     news = shown.news_in(report)
     show(news, arguments)
     if known := len(report.findings) - len(news.findings):

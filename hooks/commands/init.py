@@ -3,7 +3,6 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from living_memory import checks
-from living_memory.collect import Collector
 from living_memory.hooks.archiving import describe_pass
 from living_memory.hooks.arguments import add_dry_run
 from living_memory.hooks.common_options import open_project
@@ -16,6 +15,7 @@ from living_memory.model.errors import Problem, describe
 from living_memory.repo.files import decode
 from living_memory.reports import text
 from living_memory.reports.options import Options
+from living_memory.sources import Sources
 
 ABOUT = "Set up hooks, recorders and CI for what this repository uses."
 EXAMPLES = ("init --dry-run", "init --repo https://git.example.com/tools/living-memory.git --rev main")
@@ -28,10 +28,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    collector = open_project(arguments)
+    sources = open_project(arguments)
     repo = arguments.repo
     origin = find_origin(os.path.abspath(repo) if repo and os.path.isdir(repo) else repo, arguments.rev)
-    plan = plan_setup(collector, origin)
+    plan = plan_setup(sources, origin)
     say(
         f"Agents: {', '.join(plan.agents) or 'none found'}",
         f"Memory store: {plan.store or 'none found'}",
@@ -40,10 +40,10 @@ def run(arguments: Namespace) -> int:
     )
     for edit in plan.edits:
         _carry_out(edit, arguments.dry_run)
-    _preview_archival(collector)
+    _preview_archival(sources)
 
     say("")
-    report = run_checks(collector, checks.chosen())
+    report = run_checks(sources, checks.chosen())
     emit(text.render(report, Options(colour=wants_colour())))
     if any(edit.after != edit.before for edit in plan.edits) and not arguments.dry_run:
         say("", "Next:", *(f"  - {step}" for step in _next_steps(plan, origin)))
@@ -69,9 +69,9 @@ def _carry_out(edit: Edit, dry_run: bool) -> None:
             complain(describe(error))
 
 
-def _preview_archival(collector: Collector) -> None:
+def _preview_archival(sources: Sources) -> None:
     try:
-        plan = collector.store and collector.store.plan_pass(collector.settings, collector.today)
+        plan = sources.store and sources.store.plan_pass(sources.settings, sources.today)
     except Problem:
         return  # The check that follows says why.
     if plan and plan.moves:

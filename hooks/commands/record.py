@@ -57,6 +57,7 @@ def run(arguments: Namespace) -> int:
     else:
         lines = [journal.distillation(project, name.removeprefix("feature:"), at) for name in subjects]
 
+        _warn_of_unknown_features(arguments, [line["feature"] for line in lines])
     journal.folder_of(project)
     if not arguments.dry_run:
         journal.append(project, lines)
@@ -67,6 +68,17 @@ def run(arguments: Namespace) -> int:
             *(f"{'Would record' if arguments.dry_run else 'Recorded'} a {kind} of {name} at {at}." for name in subjects)
         )
     return 0
+
+
+def _warn_of_unknown_features(arguments: Namespace, slugs: list[str]) -> None:
+    """It is recorded all the same: the feature may close in the next commit."""
+    from living_memory.hooks.common_options import open_project
+    from living_memory.hooks.terminal import say
+    from living_memory.model.text import did_you_mean
+
+    known = {feature.key: feature.slug for feature in open_project(arguments).timeline.declared}
+    for slug in (slug for slug in slugs if slug.casefold() not in known):
+        say(f"[WARN] No feature '{slug}' has closed yet.{did_you_mean(slug, list(known.values()))}")
 
 
 def _existing(project: Project, typed: str, arguments: Namespace) -> str | None:

@@ -1,16 +1,17 @@
 from argparse import ArgumentParser, Namespace
 
 from living_memory.archive_records import read_records
-from living_memory.collect import Collector
 from living_memory.evidence import learning_archive
 from living_memory.hooks.archiving import carry_out, open_for_moving, store_for
 from living_memory.hooks.arguments import add_dry_run
-from living_memory.hooks.subjects import rule_spellings, unknown
+from living_memory.hooks.subjects import note_spellings, rule_spellings, unknown
 from living_memory.model.errors import Problem
 from living_memory.model.evidence import LearningState
 from living_memory.model.step import Step
 from living_memory.rules.archive import files as archive
+from living_memory.rules.archive import notes
 from living_memory.rules.archive.archived import archived_rules
+from living_memory.sources import Sources
 
 ABOUT = "Undo an archive."
 EXAMPLES = ("restore rule:.cursor/rules/api.mdc", "restore entry:3e76cdfb")
@@ -22,16 +23,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    collector = open_for_moving(arguments)
-    return carry_out(arguments, "restore", lambda name: _plan(collector, name))
+    sources = open_for_moving(arguments)
+    return carry_out(arguments, "restore", [_plan(sources, name) for name in arguments.subjects])
 
 
-def _plan(collector: Collector, name: str) -> Step:
-    project, store = collector.project, store_for(collector, name)
-    if store and (step := store.plan_restore(collector.settings, name, collector.today)):
+def _plan(sources: Sources, name: str) -> Step:
+    project, store = sources.project, store_for(sources, name)
+    if store and (step := store.plan_restore(sources.settings, name, sources.today)):
         return step
     if name.startswith("learning:"):
-        evidence = collector.evidence()
+        evidence = sources.evidence()
         if name not in evidence.learnings:
             known = [x.subject for x in evidence.learnings.values() if x.state is LearningState.ARCHIVED]
             raise unknown(name, known, "archived ")
@@ -39,10 +40,16 @@ def _plan(collector: Collector, name: str) -> Step:
             event.subject == name and event.state is LearningState.ARCHIVED and event.origin == "database"
             for event in evidence.learning_events
         )
-        return learning_archive.plan_restore(project, evidence.learnings[name], by_aioson, collector.now)
-    archived = archived_rules(collector.tree)
+        return learning_archive.plan_restore(project, evidence.learnings[name], by_aioson, sources.now)
+    if name.startswith("note:"):
+        records = {record.subject: record for record in notes.archived_notes(project)}  # Of twins, the last to leave.
+        for kept in filter(None, map(records.get, note_spellings(sources.tree, name))):
+            if kept.passage:
+                return notes.plan_restore(project, kept, kept.passage, sources.today)
+        raise Problem(" ".join((str(unknown(name, list(records), "archived ")), *read_records(project)[1])))
+    archived = archived_rules(sources.tree)
     for spelling in rule_spellings(project, name):
         if record := archived.get(spelling) or archive.interrupted_restore(project, spelling):
             return archive.plan_restore(project, record)
-    entries = store.archived_names(collector.settings) if store else []
+    entries = store.archived_names(sources.settings) if store else []
     raise Problem(" ".join((str(unknown(name, [*archived, *entries], "archived ")), *read_records(project)[1])))

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from living_memory.collect import Collector
+from living_memory.collect import collect
 from living_memory.evidence import publish
 from living_memory.evidence.ledger import LEDGER
 from living_memory.hooks.arguments import add_dry_run, add_timeout
@@ -12,6 +12,7 @@ from living_memory.hooks.timeout import time_limit
 from living_memory.model.errors import Problem, UsageError
 from living_memory.model.text import count
 from living_memory.repo import staging
+from living_memory.sources import Sources
 
 ABOUT = "Publish local evidence into the committed ledger."
 EXAMPLES = ("sync", "sync --compact")
@@ -30,40 +31,38 @@ def run(arguments: Namespace) -> int:
         raise UsageError(
             "A hook cannot compact, because that deletes tracked files. Run `living-memory sync --compact`."
         )
-    collector = open_project(arguments)
+    sources = open_project(arguments)
     if arguments.hook:
         with time_limit(arguments.timeout):
-            _as_hook(collector, arguments.dry_run)
+            _as_hook(sources, arguments.dry_run)
         return 0
-    mention_bad_settings(collector)
+    mention_bad_settings(sources)
     with progress("reading history and evidence"):
-        plan = _plan(collector, arguments.compact)
+        plan = _plan(sources, arguments.compact)
     if not plan:
         say(f"Nothing to publish: the ledger gives this machine's verdicts{' and is compact' * arguments.compact}.")
         return 0
-    _write(collector, plan, arguments.dry_run)
-    if collector.git.ignored([plan.name]):
+    _write(sources, plan, arguments.dry_run)
+    if sources.git.ignored([plan.name]):
         say(f"git ignores {LEDGER}, so CI will not see it. Remove it from .gitignore.")
     elif not arguments.dry_run:
         say(f"Commit {LEDGER} to share it.")
     return 0
 
 
-def _as_hook(collector: Collector, dry_run: bool) -> None:
-    if not staging.is_safe(collector.git):
+def _as_hook(sources: Sources, dry_run: bool) -> None:
+    if not staging.is_safe(sources.git):
         return
-    if plan := _plan(collector, compact=False):
-        _write(collector, plan, dry_run)
+    if plan := _plan(sources, compact=False):
+        _write(sources, plan, dry_run)
     # Also the files of an earlier attempt whose commit was abandoned.
-    if not dry_run and (
-        staged := staging.stage(collector.git, [*collector.ledger.files, *([plan.name] if plan else [])])
-    ):
+    if not dry_run and (staged := staging.stage(sources.git, [*sources.ledger.files, *([plan.name] if plan else [])])):
         say(f"Staged {count(len(staged), 'ledger file')}.")
 
 
-def _plan(collector: Collector, compact: bool) -> publish.Plan | None:
-    snapshot = collector.snapshot(set() if collector.settings.opted_out else publish.NEEDS)
-    published = collector.ledger.evidence
+def _plan(sources: Sources, compact: bool) -> publish.Plan | None:
+    snapshot = collect(sources, set() if sources.settings.opted_out else publish.NEEDS)
+    published = sources.ledger.evidence
     if published.failure:
         raise Problem(published.failure)
     for message in filter(None, (snapshot.evidence.failure, *snapshot.evidence.notes)):
@@ -72,12 +71,12 @@ def _plan(collector: Collector, compact: bool) -> publish.Plan | None:
         raise Problem(snapshot.timeline.failure)
     plan = None
     if publish.lacks_something(snapshot, published):
-        plan = publish.plan_sync(replace(snapshot, evidence=collector.evidence(by_day=True)), published)
-    return publish.plan_compaction(collector.ledger, snapshot.timeline, plan) if compact else plan
+        plan = publish.plan_sync(replace(snapshot, evidence=sources.evidence(by_day=True)), published)
+    return publish.plan_compaction(sources.ledger, snapshot.timeline, plan) if compact else plan
 
 
-def _write(collector: Collector, plan: publish.Plan, dry_run: bool) -> None:
+def _write(sources: Sources, plan: publish.Plan, dry_run: bool) -> None:
     if not dry_run:
-        publish.apply(collector.project, plan)
+        publish.apply(sources.project, plan)
     replacing = f", in place of {count(len(plan.replaces), 'file')}" if plan.replaces else ""
     say(f"{'Would write' if dry_run else 'Wrote'} {plan.name} ({count(plan.records, 'record')}){replacing}.")

@@ -15,9 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    collector = open_project(arguments)
-    mention_bad_settings(collector)
+    sources = open_project(arguments)
+    mention_bad_settings(sources)
     with progress("reading history"):
-        found = collector.whole_timeline()
-    emit(render_timeline(found, found.window(collector.settings), arguments.format == "json"))
+        found = sources.whole_timeline()
+    emit(render_timeline(found, found.window(sources.settings), arguments.format == "json"))
     return 0

@@ -12,7 +12,26 @@ from living_memory.repo.files import MIB, read_text
 from living_memory.repo.project import Project
 
 ARCHIVE = ".living-memory/archive"
-VERSION = 1
+VERSION = 2
+"""Only a note's record needs it. The others are still written as version 1, which older releases read."""
+
+
+class Passage(NamedTuple):
+    """A note, as it stood in its file."""
+
+    path: str
+    text: str
+    mark: str
+    last_day: str
+    """The mark does not return after this day."""
+    above: str
+    below: str
+    """Like `above`, checksums of the lines around it."""
+    number: int
+    """Counts the notes that have left this file."""
+    moving: str = ""
+    copies: int = 0
+    """While it is being moved: it is in its file if that holds so many copies of `moving`."""
 
 
 class Record(NamedTuple):
@@ -24,11 +43,13 @@ class Record(NamedTuple):
     files: tuple[tuple[str, str], ...] = ()
     """Where each file was and where it went. The rule file itself is last."""
     position: int = 0
-    """How many rows stood above an entry."""
+    """How many rows stood above an entry, or lines above a note."""
+    passage: Passage | None = None
 
     def serialize(self) -> bytes:
-        fields = {key: value for key, value in self._asdict().items() if key != "name"}
-        return json.dumps({"version": VERSION, **fields}, indent=2).encode() + b"\n"
+        fields = {key: value for key, value in self._asdict().items() if key not in ("name", "passage")}
+        fields |= {"passage": self.passage._asdict()} if self.passage else {}
+        return json.dumps({"version": VERSION if self.passage else 1, **fields}, indent=2).encode() + b"\n"
 
 
 def read_records(project: Project, folder: str = ARCHIVE) -> tuple[list[Record], list[str]]:
@@ -37,7 +58,7 @@ def read_records(project: Project, folder: str = ARCHIVE) -> tuple[list[Record],
     names = os.listdir(project.path(folder)) if os.path.isdir(project.path(folder)) else []
     for name in sorted(f"{folder}/{name}" for name in names if name.endswith(".json")):
         try:
-            records.append(_parse(read_text(project.path(name), name, 16 * MIB) or "", name))
+            records.append(_parse(read_text(project.readable(name), name, 16 * MIB) or "", name))
         except Problem as problem:
             notes.append(str(problem))
     return records, notes
@@ -49,9 +70,10 @@ def _parse(text: str, name: str) -> Record:
         if found["version"] > VERSION:
             raise Problem(f"{name} has the newer format version {found['version']}. Upgrade living-memory.")
         files = tuple((str(source), str(target)) for source, target in found["files"])
-        return Record(
-            name, str(found["subject"]), str(found["date"]), str(found["reason"]), files, int(found["position"])
-        )
+        kept, kinds = found.get("passage"), Passage.__annotations__
+        passage = Passage(*(kind(kept[key]) for key, kind in kinds.items())) if kept else None
+        subject, day, reason = (str(found[key]) for key in ("subject", "date", "reason"))
+        return Record(name, subject, day, reason, files, int(found["position"]), passage)
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise Problem(f"{name} is damaged. Restore it from git history.") from error
 

@@ -1,214 +1,197 @@
-"""Builds a snapshot from what the chosen checks need, and reads nothing else."""
+"""Builds a snapshot from what the chosen checks need, and reads nothing else. Each need is one function."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from datetime import datetime
 
-from living_memory.evidence.journal_reader import read_journal
-from living_memory.evidence.ledger import Ledger, read_ledger
+from living_memory.model.agents import Agent, Mode
 from living_memory.model.dates import from_epoch
-from living_memory.model.entries import Memory
 from living_memory.model.errors import Problem
 from living_memory.model.evidence import Evidence
-from living_memory.model.memory_files import MemoryFile, Name
-from living_memory.model.places import DATABASE, FEATURE_TABLE
+from living_memory.model.loading import Earlier
+from living_memory.model.places import FEATURE_TABLE
 from living_memory.model.references import References
-from living_memory.model.rules import Rule
+from living_memory.model.rules import Reach, Rule
 from living_memory.model.snapshot import Need, Snapshot
-from living_memory.model.timeline import Gap, Timeline
+from living_memory.model.timeline import Timeline
 from living_memory.model.unjudged import Why
-from living_memory.repo.git import Git, GitError
-from living_memory.repo.project import SETTINGS_FILES, Project, relative
-from living_memory.repo.tree import Tree, commit_tree, working_tree
+from living_memory.repo.git import GitError
+from living_memory.repo.project import SETTINGS_FILES, relative
 from living_memory.rules.age import added_on, promotion_dates, read_ages
-from living_memory.rules.discovery import read_rules
-from living_memory.rules.memory_files import read_memory_files, read_names
-from living_memory.settings.aioson import learning_loop
-from living_memory.settings.reader import OtherTool, read_settings
-from living_memory.stores import find_store
-from living_memory.timeline.commit_facts import History, read_history
-from living_memory.timeline.features import build_timeline
+from living_memory.sources import Sources
 
-if TYPE_CHECKING:
-    from living_memory.repo.past import Past
+_GROWTH_POINTS = 8
 
 
-class Collector:
-    """One run's view of a project, at one tree. Settings are read at once, and the rest when first needed."""
-
-    def __init__(
-        self, project: Project, config: str | None, now: datetime, open_tree: Callable[[Git], Tree] = working_tree
-    ) -> None:
-        self.project, self.now, self._config, self._open_tree = project, now, config, open_tree
-        self.store = find_store(project)
-        others = [OtherTool(partial(learning_loop, project), governs_archival=False)]
-        others += [OtherTool(self.store.settings, governs_archival=True)] if self.store else []
-        self.settings = read_settings(project, config, others)
-
-    def at(self, commit: str) -> "Collector":
-        """The project as it was at a commit, under today's settings, clock and local evidence."""
-        earlier = Collector(self.project, self._config, self.now, commit_tree)
-        earlier.git = self.git.at(commit)
-        return earlier
-
-    @property
-    def today(self) -> date:
-        return self.now.date()
-
-    @cached_property
-    def git(self) -> Git:
-        return Git(self.project)
-
-    @cached_property
-    def tree(self) -> Tree:
-        return self._open_tree(self.git)
-
-    @cached_property
-    def names(self) -> tuple[list[Name], list[str]]:
-        return read_names(self.tree, self.settings)
-
-    @cached_property
-    def files(self) -> list[MemoryFile]:
-        return read_memory_files(self.tree, self.names[0])
-
-    @cached_property
-    def rules(self) -> list[Rule]:
-        return read_rules(self.names[0], self.files)
-
-    @cached_property
-    def past(self) -> "Past":
-        """Raises GitError in a clone without trees."""
-        from living_memory.repo.past import Past
-        from living_memory.rules.references.proof import is_kept
-
-        return Past(self.tree, is_kept)
-
-    def _references(self) -> References:
-        if not self.files:
-            return References()
-        from living_memory.rules.references.proof import prove
-
-        try:
-            if self.git.head:
-                return prove(self.past, self.files)
-            why, advice = Why.NO_HISTORY, self.git.gap.advice if self.git.gap else ""
-        except GitError as error:
-            why, advice = Why.SHALLOW_HISTORY if self.git.is_partial else Why.NO_HISTORY, str(error)
-        return References((), tuple((file.subject, why) for file in self.files), advice)
-
-    @cached_property
-    def ledger(self) -> Ledger:
-        return read_ledger(self.tree)
-
-    @cached_property
-    def memory(self) -> Memory:
-        return self.store.read(self.tree) if self.store else Memory()
-
-    def evidence(self, by_day: bool = False) -> Evidence:
-        merged = read_journal(self.project) | self.ledger.evidence
-        if self.project.exists(DATABASE):
-            from living_memory.evidence.aioson.database import read_database
-
-            merged = read_database(self.project, by_day) | merged
-        if merged.notes and merged == Evidence(notes=merged.notes):  # There is no readable rest to use.
-            return Evidence(failure=" ".join(merged.notes))
-        return merged
-
-    def _read_history(self, whole: bool) -> History:
-        try:
-            return read_history(self.git, self.settings.close_pattern, whole=whole)
-        except GitError as error:
-            self.git.gap, self.git.head = Gap("unreadable", str(error)), None
-            return History([], {})
-
-    @cached_property
-    def _history(self) -> History:
-        return self._read_history(whole=False)
-
-    def whole_timeline(self) -> Timeline:
-        """With every inferred feature, where the checks get only the newest."""
-        return build_timeline(self.tree, self._read_history(whole=True), self.now)
-
-    def snapshot(self, needs: set[Need], *, detail: bool = False) -> Snapshot:
-        """`detail` adds what only the HTML page shows."""
-        project = self.project
-        anchors = (*SETTINGS_FILES, FEATURE_TABLE, "README.md", ".pre-commit-config.yaml", ".gitlab-ci.yml")
-        try:
-            from_cwd = relative(project.root, os.getcwd())
-        except ValueError:  # On another Windows drive.
-            from_cwd = project.root
-        snapshot = Snapshot(
-            self.now,
-            self.settings,
-            name=os.path.basename(project.root),
-            prefix=project.prefix,
-            from_cwd=from_cwd,
-            uses_aioson=project.exists(".aioson"),
-            anchor=next(filter(project.exists, anchors), "README.md"),
-            timeline=Timeline(gap=self.git.gap),
-        )
+def collect(sources: Sources, needs: set[Need], *, detail: bool = False) -> Snapshot:
+    """`detail` adds what only the HTML page shows."""
+    project = sources.project
+    anchors = (*SETTINGS_FILES, FEATURE_TABLE, "README.md", ".pre-commit-config.yaml", ".gitlab-ci.yml")
+    try:
+        from_cwd = relative(project.root, os.getcwd())
+    except ValueError:  # On another Windows drive.
+        from_cwd = project.root
+    snapshot = Snapshot(
+        sources.now,
+        sources.settings,
+        name=os.path.basename(project.root),
+        prefix=project.prefix,
+        from_cwd=from_cwd,
+        uses_aioson=project.exists(".aioson") and not sources.settings.aioson_is_off,
+        anchor=next(filter(project.exists, anchors), "README.md"),
+        timeline=Timeline(gap=sources.git.gap),
+        is_detailed=detail,
+    )
+    try:
         for need in sorted(needs, key=lambda need: need.value):
-            try:
-                snapshot = self._with(need, snapshot, detail)
-            except Problem as problem:
-                return replace(
-                    snapshot, timeline=Timeline(failure=str(problem)), evidence=Evidence(failure=str(problem))
-                )
-        return snapshot
-
-    def _with(self, need: Need, snapshot: Snapshot, detail: bool) -> Snapshot:
-        match need:
-            case Need.STORE:
-                return replace(snapshot, memory=self.memory)
-            case Need.EVIDENCE:
-                return replace(snapshot, evidence=self.evidence(by_day=detail))
-            case Need.TIMELINE:
-                return replace(snapshot, timeline=build_timeline(self.tree, self._history, self.now))
-            case Need.RULES:
-                return replace(snapshot, files=tuple(self.files), rules=tuple(self.rules))
-            case Need.REFERENCES:
-                return replace(snapshot, references=self._references())
-            case Need.RULE_HISTORY:
-                return self._with_rule_history(snapshot, detail)
-            case Need.PROMOTIONS:
-                return self._with_promotions(snapshot)
-
-    def _with_rule_history(self, snapshot: Snapshot, detail: bool) -> Snapshot:
-        rules, window, days = snapshot.rules, snapshot.window, self.settings.min_days
-        snapshot = replace(snapshot, ages=read_ages(self.git, rules, window, days))
-        if not any(rule.scope for rule in rules):
-            return snapshot
-        from living_memory.rules.scope import read_reach, with_pauses
-
-        wide = window.reaching(days)
-        since = snapshot.timeline.charted(wide)[1] if detail else wide.opens
-        reach = read_reach(self.tree, rules, since, self.now, judge=window.full, detail=detail)
-        return replace(snapshot, reach=with_pauses(self.git, rules, reach, wide, days))
-
-    def _with_promotions(self, snapshot: Snapshot) -> Snapshot:
-        history = self._history
-        added = {fact.value: from_epoch(fact.time) for fact in history.facts if fact.kind == "added"}
-        dates = promotion_dates(self.git, snapshot.rules, None if history.table_failure else added, self.now)
-        snapshot = replace(snapshot, added=dates)
-        targets = {learning.target for learning in snapshot.evidence.learnings.values()}
-        if missing := targets - {"", *(rule.subject for rule in snapshot.rules)}:
-            from living_memory.rules.archive.archived import archived_rules
-
-            files = frozenset(name for name in missing if self.tree.exists(name.removeprefix("rule:")))
-            snapshot = replace(snapshot, archived_rules=frozenset(archived_rules(self.tree)), other_targets=files)
-        return snapshot
-
-    def with_whole_history(self, snapshot: Snapshot, subject: str) -> Snapshot:
-        """The checks look no further back than the window. An explanation tells a rule's whole story."""
-        from living_memory.rules.scope import read_reach
-
-        rules = [rule for rule in snapshot.rules if rule.subject == subject]
-        scoped = any(rule.scope for rule in rules)
+            snapshot = _PARTS[need](sources, snapshot)
+        return _with_growth(sources, snapshot) if detail else snapshot
+    except Problem as problem:
+        failure = str(problem)
         return replace(
-            snapshot,
-            added={rule.subject: at for rule in rules if (at := added_on(self.git, rule))},
-            reach=read_reach(self.tree, rules, None, self.now, judge=True, detail=True) if scoped else {},
+            snapshot, timeline=Timeline(failure=failure), evidence=Evidence(failure=failure), failure=failure
         )
+    finally:
+        sources.save_caches()
+
+
+def _with_rules(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    snapshot = replace(snapshot, files=tuple(sources.files), rules=tuple(sources.rules))
+    if not (archivable := [rule for rule in sources.rules if rule.mode is not Mode.ALWAYS or rule.expiry]):
+        return snapshot
+    from living_memory.rules.inbound import unit_of, ways_to
+
+    ways = ways_to(sources.tree, sources.files, map(unit_of, archivable), mentions=False)
+    return replace(
+        snapshot, held={rule.subject: ways[unit_of(rule)][0] for rule in archivable if unit_of(rule) in ways}
+    )
+
+
+def _with_references(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    if not sources.files:
+        return snapshot
+    from living_memory.rules.references.proof import prove
+
+    git = sources.git
+    try:
+        if git.head:
+            return replace(snapshot, references=prove(sources.past, sources.files))
+        why, advice = Why.NO_HISTORY, git.gap.advice if git.gap else ""
+    except GitError as error:
+        why, advice = Why.SHALLOW_HISTORY if git.is_partial else Why.NO_HISTORY, str(error)
+    return replace(snapshot, references=References((), tuple((file.subject, why) for file in sources.files), advice))
+
+
+def _with_faults(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    from living_memory.rules.loading.faults import find_faults
+
+    return replace(snapshot, faults=tuple(find_faults(sources.survey)))
+
+
+def _with_notes(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    timeline = sources.timeline if any(note.feature for note in sources.notes) else snapshot.timeline
+    return replace(snapshot, notes=tuple(sources.notes), timeline=timeline)
+
+
+def _with_lessons(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    from living_memory.evidence.learnings.stores import read_lessons
+
+    lessons, window = read_lessons(sources.tree, sources.settings), snapshot.wide_window
+    if not lessons.found:
+        return replace(snapshot, lessons=lessons)
+    from living_memory.evidence.learnings.promotions import Promotions, has_grown
+
+    promotions = Promotions(sources.dates, sources.files, lambda: sources.past)
+    lessons = lessons._replace(found=tuple(map(promotions.with_targets, lessons.found)))
+    if sources.git.head and window.full and window.certain and window.opens:
+        with suppress(GitError):  # A partial clone.
+            then = sources.chain.last_until(window.opens)
+            lessons = lessons._replace(has_grown=not then or has_grown(sources.git, lessons.found, then))
+    return replace(snapshot, lessons=lessons)
+
+
+def _with_rule_history(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    chain, days, window = sources.chain, sources.settings.min_days, snapshot.wide_window
+    ages = read_ages(chain, [rule for rule in snapshot.rules if rule.agent is Agent.AIOSON], snapshot.window, days)
+    ages |= read_ages(chain, [rule for rule in snapshot.rules if rule.agent is not Agent.AIOSON], window, days)
+    snapshot = replace(snapshot, ages=ages)
+    if not (scoped := [rule for rule in snapshot.rules if rule.scope]):
+        return snapshot
+    from living_memory.rules.scope.reach import with_pauses
+
+    since = snapshot.bridged.charted(window)[1] if snapshot.is_detailed else window.opens
+    reach = _reach(
+        sources, scoped, since, with_activity=window.full or snapshot.is_detailed, detail=snapshot.is_detailed
+    )
+    misdated = tuple(chain.misdated(window.opens)) if window.full and sources.git.head else ()
+    return replace(snapshot, reach=with_pauses(chain, scoped, reach, window, days), misdated=misdated)
+
+
+def _reach(
+    sources: Sources, rules: Sequence[Rule], since: datetime | None, *, with_activity: bool, detail: bool
+) -> dict[str, Reach]:
+    from living_memory.rules.scope.reach import Reaches, read_activity
+
+    if not sources.git.head:
+        return {}
+    reaches = Reaches(sources.tracked, sources.files, lambda: sources.past)
+    reach = {rule.subject: reaches.of(rule, rule.scope) for rule in rules if rule.scope}
+    states = ("live", "untracked", "dead") if detail else ("live", "untracked")
+    asked = [r for r in rules if r.scope and (reach[r.subject].state in states or reach[r.subject].has_neighbours)]
+    asked = asked if with_activity else [rule for rule in asked if reach[rule.subject].has_neighbours]
+    activity = read_activity(sources.tree, sources.chain, asked, since, sources.now, detail=detail) if asked else {}
+    return reach | {subject: reach[subject]._replace(activity=found) for subject, found in activity.items()}
+
+
+def _with_promotions(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    history, tree = sources.history, sources.tree
+    added = {fact.value: from_epoch(fact.time) for fact in history.facts if fact.kind == "added"}
+    dates = promotion_dates(sources.git, snapshot.rules, None if history.table_failure else added, sources.now)
+    snapshot = replace(snapshot, added=dates)
+    targets = {learning.target for learning in snapshot.evidence.learnings.values()}
+    removed = any(target.state == "removed" for lesson in snapshot.lessons.found for target in lesson.targets)
+    if (missing := targets - {"", *(rule.subject for rule in snapshot.rules)}) or removed:
+        from living_memory.rules.archive.archived import archived_rules
+
+        paths = {name: name.removeprefix("rule:") for name in missing}
+        files = {name: tree.resolve(path) in tree.files for name, path in paths.items() if tree.exists(path)}
+        snapshot = replace(snapshot, archived_rules=frozenset(archived_rules(tree)), other_targets=files)
+    return snapshot
+
+
+def _with_growth(sources: Sources, snapshot: Snapshot) -> Snapshot:
+    from living_memory.rules.loading.context import contexts
+
+    closes = [(feature, feature.commit) for feature in snapshot.bridged.features if feature.commit]
+    growth = []
+    for feature, commit in closes[:: -max(1, -(-len(closes) // _GROWTH_POINTS))]:
+        with suppress(Problem):  # A partial clone.
+            tokens = {context.agent: context.tokens for context in contexts(sources.at(commit).survey)}
+            growth.append(Earlier(feature.slug, feature.at.date(), tokens))
+    return replace(snapshot, contexts=tuple(contexts(sources.survey)), growth=tuple(reversed(growth)))
+
+
+_PARTS: dict[Need, Callable[[Sources, Snapshot], Snapshot]] = {
+    Need.STORE: lambda sources, snapshot: replace(snapshot, memory=sources.memory),
+    Need.EVIDENCE: lambda sources, snapshot: replace(snapshot, evidence=sources.evidence(snapshot.is_detailed)),
+    Need.TIMELINE: lambda sources, snapshot: replace(snapshot, timeline=sources.timeline),
+    Need.RULES: _with_rules,
+    Need.REFERENCES: _with_references,
+    Need.LOADING: _with_faults,
+    Need.NOTES: _with_notes,
+    Need.LESSONS: _with_lessons,
+    Need.RULE_HISTORY: _with_rule_history,
+    Need.PROMOTIONS: _with_promotions,
+}
+
+
+def with_whole_history(sources: Sources, snapshot: Snapshot, subject: str) -> Snapshot:
+    """The checks look no further back than the window. An explanation tells a rule's whole story."""
+    rules = [rule for rule in snapshot.rules if rule.subject == subject]
+    return replace(
+        snapshot,
+        added={rule.subject: at for rule in rules if (at := added_on(sources.git, rule))},
+        reach=_reach(sources, rules, None, with_activity=True, detail=True),
+    )

@@ -3,13 +3,13 @@
 import os
 from typing import NamedTuple
 
-from living_memory.collect import Collector
 from living_memory.install import ci, pre_commit, recorders
 from living_memory.install.edit import Edit
 from living_memory.install.origin import Origin
 from living_memory.model.agents import Agent
 from living_memory.model.errors import Problem
 from living_memory.repo.project import Project
+from living_memory.sources import Sources
 
 # Files that show an agent in use even where it has no rule files of its own.
 _SIGNS = {
@@ -26,14 +26,14 @@ class Plan(NamedTuple):
     edits: list[Edit]
 
 
-def plan_setup(collector: Collector, origin: Origin | None) -> Plan:
-    project, git = collector.project, collector.git
+def plan_setup(sources: Sources, origin: Origin | None) -> Plan:
+    project, git = sources.project, sources.git
     if not git.usable or not project.top:
         raise Problem(f"Nothing was set up. {git.gap.advice if git.gap else ''}")
     top = Project(project.top)
-    agents = {rule.agent for rule in collector.rules}
+    agents = {rule.agent for rule in sources.rules}
     agents |= {agent for agent, names in _SIGNS.items() if any(map(project.exists, names))}
-    store = collector.store
+    store = sources.store
     encrypted = bool(store and store.is_encrypted())
 
     edits = [pre_commit.plan_pre_commit(top, project.prefix, origin, encrypted)]

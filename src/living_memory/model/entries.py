@@ -49,6 +49,7 @@ class Memory(NamedTuple):
     """How many entries this run has moved."""
     held: str = ""
     """Why a hook moved nothing."""
+    warnings: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:

@@ -94,6 +94,8 @@ class Evidence:
     notes: tuple[str, ...] = ()
     """What was unreadable and left out."""
     failure: str = ""
+    is_incomplete: bool = False
+    """A whole file of it was unreadable, so the lack of a record proves nothing."""
 
     def __or__(self, other: "Evidence") -> "Evidence":
         return Evidence(
@@ -104,6 +106,7 @@ class Evidence:
             self.database_seen or other.database_seen,
             self.notes + other.notes,
             self.failure or other.failure,
+            self.is_incomplete or other.is_incomplete,
         )
 
     @cached_property

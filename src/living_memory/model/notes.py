@@ -38,3 +38,9 @@ class Note(NamedTuple):
     @property
     def place(self) -> str:
         return f"{self.path}:{self.mark.line}"
+
+    @property
+    def ending(self) -> str:
+        if self.feature:
+            return f"expired when the feature '{self.feature}' closed on {self.last_day}"
+        return f"expired on {self.last_day}" + (f", {self.mark.ttl} after it was added" if self.added else "")

@@ -1,5 +1,7 @@
-"""Where AIOSON keeps the files that several subjects speak of."""
+"""Where AIOSON and OpenSpec keep the files that several subjects speak of."""
 
 AIOSON_RULES = ".aioson/rules/"
 DATABASE = ".aioson/runtime/aios.sqlite"
 FEATURE_TABLE = ".aioson/context/features.md"
+OPEN_CHANGES = "openspec/changes/"
+CLOSED_CHANGES = "openspec/changes/archive/"

@@ -26,10 +26,14 @@ class Settings:
     archive_file: str = "archive.toon"
     keep_pinned: bool = True
     ttl_overrides_age: bool = True
+    recall_resets_age: bool = True
     rules: tuple[str, ...] = ()
+    learnings: tuple[str, ...] = ()
     ignore: tuple[Ignore, ...] = ()
     opted_out: str = ""
-    """Why AIOSON's own settings turn its learning loop off."""
+    """Why AIOSON's classification of the project turns the learning loop off."""
+    aioson_is_off: bool = False
+    """Its own settings turn its loop off, so its rules, learnings and features are left out."""
     problems: tuple[str, ...] = ()
     archival_is_certain: bool = True
     """False when an unreadable setting might have kept an entry, so nothing may be moved."""

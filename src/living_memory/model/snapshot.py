@@ -9,7 +9,10 @@ from functools import cached_property
 from living_memory.model.agents import Agent
 from living_memory.model.entries import Memory
 from living_memory.model.evidence import Evidence, Learning
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.lessons import Lessons
+from living_memory.model.loading import Context, Earlier, Fault
+from living_memory.model.memory_files import MemoryFile, Way
+from living_memory.model.notes import Note
 from living_memory.model.references import References
 from living_memory.model.rules import Age, Reach, Rule
 from living_memory.model.settings import Settings
@@ -23,8 +26,13 @@ class Need(Enum):
     EVIDENCE = auto()
     TIMELINE = auto()
     RULES = auto()
-    """`files` and `rules`."""
+    """`files`, `rules` and `held`."""
     REFERENCES = auto()
+    LOADING = auto()
+    """`faults`."""
+    NOTES = auto()
+    LESSONS = auto()
+    """Needs the timeline."""
     RULE_HISTORY = auto()
     """`ages` and `reach`. Needs the timeline and the rules."""
     PROMOTIONS = auto()
@@ -43,17 +51,31 @@ class Snapshot:
     anchor: str = "README.md"
     """A file to hang a finding on where a format demands one and the finding has none."""
     uses_aioson: bool = False
+    is_detailed: bool = False
+    """It has what only the HTML page shows."""
+    failure: str = ""
+    """What stopped the collecting, so that the later parts are empty."""
     timeline: Timeline = field(default_factory=Timeline)
     files: tuple[MemoryFile, ...] = ()
     rules: tuple[Rule, ...] = ()
+    held: Mapping[str, Way] = field(default_factory=dict)
+    """By subject: an import, link or symlink that archiving the rule would break."""
+    faults: tuple[Fault, ...] = ()
+    notes: tuple[Note, ...] = ()
+    lessons: Lessons = field(default_factory=Lessons)
+    contexts: tuple[Context, ...] = ()
+    growth: tuple[Earlier, ...] = ()
+    """Like `contexts`, only for the HTML page."""
     references: References = field(default_factory=References)
     ages: Mapping[str, Age] = field(default_factory=dict)
     reach: Mapping[str, Reach] = field(default_factory=dict)
     added: Mapping[str, datetime] = field(default_factory=dict)
     """When an auto-promoted rule was first committed. Like the two above, by subject."""
     archived_rules: frozenset[str] = frozenset()
-    other_targets: frozenset[str] = frozenset()
-    """Promotion targets that exist as files but are no rules."""
+    other_targets: Mapping[str, bool] = field(default_factory=dict)
+    """Promotion targets that exist but are no rules, and whether each is a tracked file."""
+    misdated: tuple[tuple[str, datetime], ...] = ()
+    """The commits inside the window whose dates cannot be right."""
     evidence: Evidence = field(default_factory=Evidence)
     memory: Memory = field(default_factory=Memory)
 
@@ -71,13 +93,27 @@ class Snapshot:
     def reach_of(self, rule: Rule) -> Reach:
         return self.reach.get(rule.subject, Reach("unknown"))
 
-    def window_for(self, rule: Rule) -> Window:
-        """Five pull requests can span two hours, so other agents' rules get `min_days` as well."""
-        if rule.agent in (Agent.AIOSON, Agent.CUSTOM) or not self.window.features:
-            return self.window
-        wide = self.window.reaching(self.settings.min_days)
+    @cached_property
+    def bridged(self) -> Timeline:
+        """For all that is not AIOSON's: the inferred closes count until a window's worth has been declared."""
+        return self.timeline.bridge if self.timeline.bridge and not self.window.full else self.timeline
+
+    @cached_property
+    def bridged_window(self) -> Window:
+        return self.bridged.window(self.settings)
+
+    @cached_property
+    def wide_window(self) -> Window:
+        """Five pull requests can span two hours, so this one covers `min_days` as well."""
+        wide = self.bridged_window.reaching(self.settings.min_days)
         horizon = self.timeline.gap and self.timeline.gap.horizon
-        return wide._replace(certain=False) if horizon and wide.covers(horizon) else wide
+        return wide._replace(certain=False) if horizon and wide.features and wide.covers(horizon) else wide
+
+    def timeline_for(self, rule: Rule) -> Timeline:
+        return self.timeline if rule.agent is Agent.AIOSON else self.bridged
+
+    def window_for(self, rule: Rule) -> Window:
+        return {Agent.AIOSON: self.window, Agent.CUSTOM: self.bridged_window}.get(rule.agent, self.wide_window)
 
     @cached_property
     def _rules_by_name(self) -> dict[str, Rule]:

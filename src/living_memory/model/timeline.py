@@ -15,7 +15,7 @@ class Feature(NamedTuple):
     slug: str
     at: datetime
     commit: str | None
-    source: Literal["table", "marker", "inferred"]
+    source: Literal["table", "marker", "folder", "inferred"]
     line: int | None = None
     micro: bool = False
     hidden: bool = False
@@ -66,6 +66,8 @@ class Timeline:
     gap: Gap | None = None
     notes: tuple[str, ...] = ()
     failure: str = ""
+    bridge: "Timeline | None" = None
+    """Beside the first declared features: those and the inferred ones together."""
 
     @property
     def declared(self) -> list[Feature]:

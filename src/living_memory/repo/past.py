@@ -43,6 +43,9 @@ class Past:
     def last(self) -> int:
         return len(self._chain) // self._width
 
+    def save(self) -> None:
+        self.answers.save()
+
     def id_of(self, number: int) -> str | None:
         """None for the staged change."""
         return self._chain[(number - 1) * self._width : number * self._width] or None

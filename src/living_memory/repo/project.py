@@ -52,6 +52,13 @@ class Project:
         inside = real[len(self.root) :].lstrip(os.sep).replace(os.sep, "/")
         return None if ".git" in inside.lower().split("/") else inside
 
+    def readable(self, name: str) -> str:
+        """The real path to read. A symlink may lead anywhere in the repository's working tree, and no further."""
+        real, top = os.path.realpath(self.path(name)), os.path.join(self.top or self.root, "")
+        if not real.startswith(top) or ".git" in real[len(top) :].lower().split(os.sep):
+            raise Problem(f"{name} is a symlink that leaves the repository, so it is not read. Fix that link.")
+        return real
+
     def writable(self, name: str) -> str:
         """The real path to write to. Only a report file, whose place the user chooses, is written without it."""
         inside = self.resolve(name)

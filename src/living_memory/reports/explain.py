@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from living_memory.model.dates import stamp
 from living_memory.model.entries import leaves_on
-from living_memory.model.evidence import Learning
+from living_memory.model.evidence import DistillationState, Learning
+from living_memory.model.lessons import Lesson
+from living_memory.model.loading import Loaded
+from living_memory.model.memory_files import MemoryFile
+from living_memory.model.notes import Note
 from living_memory.model.report import Report, Result, Status
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
@@ -49,7 +53,7 @@ def _verdicts(result: Result, subject: str) -> list[dict[str, str]]:
         if item.subject == subject
     ]
     verdicts += [
-        said("ignored", "", f"Ignored in the settings: {item.reason or 'no reason given'}.")
+        said("ignored", "", f"Ignored: {item.reason or 'no reason given'}.")
         for item in result.ignored
         if item.subject == subject
     ]
@@ -64,15 +68,28 @@ def _facts(snapshot: Snapshot, subject: str) -> Iterator[Fact]:
     for rule in snapshot.rules:
         if rule.subject == subject:
             yield from _rule(snapshot, rule)
+    for file in snapshot.files:
+        if file.subject == subject:
+            yield from _file(snapshot, file)
+    for note in snapshot.notes:
+        if note.subject == subject:
+            yield from _note(snapshot, note)
+    for lesson in snapshot.lessons.found:
+        if lesson.subject == subject and subject not in snapshot.evidence.learnings:
+            yield from _lesson(snapshot, lesson)
     if learning := snapshot.evidence.learnings.get(subject):
         yield from _learning(snapshot, learning)
-    for feature in snapshot.timeline.features:
+    for feature in snapshot.bridged.features:
         if f"feature:{feature.slug}" == subject:
             where = f"{feature.source}, commit {feature.commit[:10]}" if feature.commit else feature.source
             yield Fact("closed", stamp(feature.at), "Closed", f"{feature.at.date()} ({where})")
             done = snapshot.evidence.distilled.get(feature.key)
             text = f"{done.state} on {done.at.date()}, from the {done.origin}" if done else "none on record"
-            yield Fact("distillation", done and done.state, "Distillation", text)
+            if named := next((x for x in snapshot.lessons.found if feature.key in x.features), None):
+                text = f"named by {named.path}:{named.line}"
+            yield Fact(
+                "distillation", DistillationState.COMPLETE if named else done and done.state, "Distillation", text
+            )
     for entry in snapshot.memory.entries:
         if entry.subject == subject:
             yield Fact("date", entry.day and str(entry.day), "Date", str(entry.day or "unreadable"))
@@ -103,6 +120,41 @@ def _rule(snapshot: Snapshot, rule: Rule) -> Iterator[Fact]:
     added = snapshot.added.get(rule.subject)
     age = f"{added.date()}, {count((snapshot.now - added).days, 'day')} ago" if added else ""
     yield Fact("added", added and stamp(added), "Added", age or "not in this clone's history")
+
+
+def _file(snapshot: Snapshot, file: MemoryFile) -> Iterator[Fact]:
+    if all(rule.subject != file.subject for rule in snapshot.rules):
+        yield Fact("path", snapshot.prefix + file.path, "File", file.path)
+    readers = sorted({reader for name in file.names for reader in name.readers})
+    if readers:
+        yield Fact("readers", readers, "Can be read by", ", ".join(readers))
+    if names := [name.path for name in file.names if name.path != file.path]:
+        yield Fact("names", names, "Also reached as", ", ".join(names))
+    if file.imported_by:
+        yield Fact("importedBy", file.imported_by, "Imported by", ", ".join(file.imported_by))
+    tokens = Loaded(file.path, "", file.page.size).tokens
+    yield Fact("tokens", tokens, "Size", f"about {tokens:,} tokens")
+    if notes := [note.subject for note in snapshot.notes if note.path == file.path]:
+        yield Fact("notes", notes, "Notes with a TTL", ", ".join(notes))
+
+
+def _note(snapshot: Snapshot, note: Note) -> Iterator[Fact]:
+    mark = note.mark
+    yield Fact("path", snapshot.prefix + note.path, "File", note.path)
+    yield Fact("lines", [mark.first + 1, mark.end], "Lines", f"{mark.first + 1} to {mark.end}")
+    yield Fact("ttl", mark.ttl, "TTL", mark.ttl)
+    if note.added:
+        yield Fact("added", str(note.added), "Added", str(note.added))
+    unknown = f"the close of {note.feature}" if note.feature else "unknown"
+    yield Fact("lastDay", note.last_day and str(note.last_day), "Holds until", str(note.last_day or unknown))
+
+
+def _lesson(snapshot: Snapshot, lesson: Lesson) -> Iterator[Fact]:
+    yield Fact("title", lesson.title or None, "Title", lesson.title or "none")
+    yield Fact("path", snapshot.prefix + lesson.path, "File", f"{lesson.path}:{lesson.line}")
+    yield Fact("logged", lesson.logged and str(lesson.logged), "Logged", str(lesson.logged or "no readable date"))
+    targets = [f"{t.path}, last changed {t.changed}" if t.changed else t.path for t in lesson.targets]
+    yield Fact("targets", [target.path for target in lesson.targets], "Promoted to", "; ".join(targets) or "nothing")
 
 
 def _last_load(snapshot: Snapshot, rule: Rule) -> Fact:

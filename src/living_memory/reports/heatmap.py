@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import Literal, NamedTuple
 
-from living_memory.model.agents import COMPLETE_RECORDING, Mode
+from living_memory.model.agents import COMPLETE_RECORDING, Agent, Mode
 from living_memory.model.evidence import Load
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
@@ -31,7 +31,7 @@ class HeatMap(NamedTuple):
 
 
 def heat_map(snapshot: Snapshot) -> HeatMap:
-    timeline = snapshot.timeline
+    timeline = snapshot.timeline if any(rule.agent is Agent.AIOSON for rule in snapshot.rules) else snapshot.bridged
     rules = [rule for rule in snapshot.rules if rule.mode is not Mode.ALWAYS]
     windows = {rule.agent: snapshot.window_for(rule) for rule in rules}
     first = min((timeline.charted(window)[0] for window in windows.values()), default=0)

@@ -2,23 +2,57 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
 from living_memory import __version__
-from living_memory.model.agents import Mode
 from living_memory.model.entries import Due, leaves_on
-from living_memory.model.report import Report, Status
+from living_memory.model.loading import Context, Loaded
+from living_memory.model.report import Finding, Report, Result, Status
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import printable
+from living_memory.reports.common import by_cause
+from living_memory.reports.contexts import folded
 from living_memory.reports.heatmap import heat_map
 from living_memory.reports.options import Options
 
-_BYTES_A_TOKEN = 4
 _Verdict = tuple[Status, str]
+_TITLES = {
+    "path_moved": "Paths that have moved",
+    "path_removed": "Paths that were removed",
+    "script_removed": "Scripts that were removed",
+    "wrong_name": "Files whose name the agent passes over",
+    "scope_ignored": "Scoped rules that load on every task",
+    "glob_unusable": "Globs that the agent cannot match",
+    "broken_link": "Broken links and imports",
+    "incomplete": "Front matter that lacks a key",
+    "too_long": "Files that the agent cuts off",
+    "dead_glob": "Globs that match no file",
+    "moved_glob": "Globs whose files have moved",
+    "dormant": "Rules for files that no longer change",
+    "not_loaded": "Not loaded in the window",
+    "note_expired": "Expired notes",
+    "rule_expired": "Expired rules",
+    "never_written": "Promotions that were never written",
+}
+
+
+class _Group(NamedTuple):
+    title: str
+    notes: tuple[str, ...]
+    causes: list[tuple[str, list[Finding]]]
+
+
+class _Agent(NamedTuple):
+    context: Context
+    rows: list[tuple[int, str, str]]
+    growth: list[tuple[str, str, int]]
+    """A short and a long label, and the tokens then."""
 
 
 def render(report: Report, options: Options) -> str:
@@ -54,14 +88,32 @@ def render(report: Report, options: Options) -> str:
             for feature in reversed(snapshot.timeline.declared)
         ],
         expiring=_expiring(snapshot),
-        tokens=[
-            (title, sorted(((rule.name, -(-rule.size // _BYTES_A_TOKEN)) for rule in group), key=lambda t: -t[1]))
-            for title, group in (("always-on", [r for r in snapshot.rules if r.mode is Mode.ALWAYS]), ("stale", stale))
-        ],
+        agents=list(_agents(snapshot)),
+        groups=[group for result in shown for group in _groups(result)],
+        stale=sorted(((rule.name, Loaded(rule.path, "", rule.size).tokens) for rule in stale), key=lambda t: -t[1]),
         style=Markup(style),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _groups(result: Result) -> Iterator[_Group]:
+    reasons = dict.fromkeys(finding.reason for finding in result.findings)
+    for number, reason in enumerate(reasons):
+        findings = tuple(finding for finding in result.findings if finding.reason is reason)
+        title = _TITLES.get(reason, f"{result.check.purpose}: {reason.replace('_', ' ')}")
+        yield _Group(title, result.caveats if number else result.notes, by_cause(findings))
+    if result.notes and not reasons:
+        yield _Group(result.check.purpose, result.notes, [])
+
+
+def _agents(snapshot: Snapshot) -> Iterator[_Agent]:
+    for context in sorted(snapshot.contexts, key=lambda context: -context.tokens):
+        earlier = [(then, then.tokens.get(context.agent, 0)) for then in snapshot.growth]
+        growth = [(f"{then.day:%b %y}", f"{then.feature}, closed {then.day}", tokens) for then, tokens in earlier]
+        if context.start:
+            rows = sorted(folded(context.start), reverse=True)
+            yield _Agent(context, rows, [*growth, ("now", "now", context.tokens)] if growth else [])
 
 
 def _verdicts(report: Report, check: str, fine: str) -> dict[str, _Verdict]:
@@ -75,17 +127,17 @@ def _verdicts(report: Report, check: str, fine: str) -> dict[str, _Verdict]:
     return verdicts
 
 
-def _expiring(snapshot: Snapshot) -> list[tuple[str, date, int, str]]:
-    """The next entries to leave: name, day, days from now, and why."""
+def _expiring(snapshot: Snapshot) -> list[tuple[str, str, str, str]]:
+    """The next entries, rules and notes to leave: name, day, days from now, and why."""
     memory, today = snapshot.memory, snapshot.today.toordinal()
-    dated = [(leaves, entry) for entry in memory.entries if (leaves := leaves_on(entry, snapshot.settings))]
-    coming = sorted((item for item in dated if today < item[0][0] <= date.max.toordinal()), key=lambda i: i[0])
-    return [
-        (
-            entry.id if memory.encrypted else entry.key,
-            date.fromordinal(day),
-            day - today,
-            "age" if why is Due.TOO_OLD else "TTL",
-        )
-        for (day, why), entry in coming[:12]
+    dated = [
+        (leaves[0], entry.id if memory.encrypted else entry.key, "age" if leaves[1] is Due.TOO_OLD else "TTL")
+        for entry in memory.entries
+        if (leaves := leaves_on(entry, snapshot.settings))
     ]
+    dated += [(r.expiry.day.toordinal() + 1, r.name, "expires") for r in snapshot.rules if r.expiry and r.expiry.day]
+    notes = [(note, f"{note.mark.title} ({note.place})") for note in snapshot.notes if not note.has_ended]
+    dated += [(note.last_day.toordinal() + 1, name, "note") for note, name in notes if note.last_day]
+    coming = sorted((item for item in dated if today < item[0] <= date.max.toordinal()), key=lambda item: item[0])
+    rows = [(name, str(date.fromordinal(day)), str(day - today), why) for day, name, why in coming[:12]]
+    return rows + [(name, f"after {note.feature}", "", "note") for note, name in notes if note.feature][:12]

@@ -15,10 +15,7 @@ def render(report: Report, options: Options) -> str:
     lines = [printable(headline(report))] if report.since else []
     lines += [line for result in new for line in _block(result, options)]
     lines += ["", "The rest of the report:"] if new and rest else []
-    idle = [result.name for result in rest if result.idle and options.fold]
-    lines += [line for result in rest if result.name not in idle for line in _block(result, options)]
-    if idle:
-        lines.append(f"{_tag('skip', options)} living-memory: nothing to look at for {', '.join(idle)}")
+    lines += [line for result in rest for line in _block(result, options)]
     lines += [f"{_tag('note', options)} {printable(note)}" for note in report.notes]
     return "".join(f"{line}\n" for line in lines)
 

@@ -16,7 +16,7 @@ def is_rule(project: Project, path: str, config: str | None) -> bool:
 
 
 def _is_listed(project: Project, path: str, config: str | None) -> bool:
-    settings = config or next((project.path(name) for name in SETTINGS_FILES if project.exists(name)), None)
+    settings = config or next((project.readable(name) for name in SETTINGS_FILES if project.exists(name)), None)
     if not settings:
         return False
     from living_memory.formats.front_matter import Fields

@@ -27,7 +27,7 @@ class Repairs:
         for part in repair:
             if isinstance(part, Replace):
                 span, taken = self._span_of(part), self._edits.get(part.path, {})
-                if taken.get(span) != part.new and any(a < span[1] and span[0] < b or a == span[0] for a, b in taken):
+                if taken.get(span) != part.new and any((a < span[1] and span[0] < b) or a == span[0] for a, b in taken):
                     raise Problem(f"Another repair changes {part.path}:{part.line}.")
                 edits.setdefault(part.path, {})[span] = part.new
             elif isinstance(part, Rename):

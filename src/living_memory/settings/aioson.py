@@ -13,17 +13,18 @@ PROJECT_CONTEXT = ".aioson/context/project.context.md"
 
 
 def learning_loop(project: Project) -> dict[str, Any]:
-    found = read_json_object(project.path(LEARNING_LOOP), LEARNING_LOOP)
+    if not project.exists(".aioson"):
+        return {}
+    found = read_json_object(project.readable(LEARNING_LOOP), LEARNING_LOOP)
     enabled, skipped = found.get("enabled", True), found.get("skip_on_classification", ["MICRO"])
     if not isinstance(enabled, bool) or not isinstance(skipped, list):
         raise Problem(f"{LEARNING_LOOP}: enabled must be true or false, and skip_on_classification a list.")
     values: dict[str, Any] = {}
     if floor := whole_number(found, "staleness_window_features_min", LEARNING_LOOP, 1000):
         values["min_features"] = floor
-    context = read_text(project.path(PROJECT_CONTEXT), PROJECT_CONTEXT, LIMIT, cut=True) or ""
+    context = read_text(project.readable(PROJECT_CONTEXT), PROJECT_CONTEXT, LIMIT, cut=True) or ""
     size = parse_front_matter(context, PROJECT_CONTEXT).text("classification").upper()
-    if not enabled:
-        values["opted_out"] = f"{LEARNING_LOOP} turns the learning loop off"
-    elif size and size in (str(item).strip().upper() for item in skipped):
+    values["aioson_is_off"] = not enabled
+    if size and size in (str(item).strip().upper() for item in skipped):
         values["opted_out"] = f"the project is classified {size}"
     return values

@@ -30,7 +30,7 @@ def read_settings(project: Project, explicit: str | None, others: list[OtherTool
     if name:
         from living_memory.settings.yaml_file import read_config_file
 
-        found, wrong = read_config_file(explicit or project.path(name), name)
+        found, wrong = read_config_file(lambda: explicit or project.readable(name), name)
         values |= found
         problems += wrong
         certain = certain and not wrong

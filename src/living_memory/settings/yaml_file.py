@@ -80,14 +80,15 @@ SECTIONS: dict[str, dict[str, Convert]] = {
         "archive_file": _archive_file,
         "keep_pinned": _FLAG,
         "ttl_overrides_age": _FLAG,
+        "recall_resets_age": _FLAG,
     },
 }
 IGNORE_KEYS: dict[str, Convert] = {"subject": _subject, "reference": str, "reason": str, "until": _day}
 
 
-def read_config_file(path: str, name: str) -> tuple[dict[str, Any], list[str]]:
+def read_config_file(path: Callable[[], str], name: str) -> tuple[dict[str, Any], list[str]]:
     try:
-        text = read_text(path, name)
+        text = read_text(path(), name)
         if text is None:
             raise Problem(f"{name} does not exist. Check the path given to --config.")
         refuse_conflicts(text.encode("utf-8", "surrogateescape"), name)
@@ -96,13 +97,13 @@ def read_config_file(path: str, name: str) -> tuple[dict[str, Any], list[str]]:
         return {}, [str(problem)]
     reader = _Reader(name)
     values: dict[str, Any] = {}
-    for key, node in reader.pairs(root, [*SECTIONS, "rules", "ignore"], ""):
+    for key, node in reader.pairs(root, [*SECTIONS, "rules", "learnings", "ignore"], ""):
         if key in SECTIONS:
             values |= reader.scalars(node, SECTIONS[key], f"{key}.")
         elif key == "ignore":
             values[key] = tuple(filter(None, map(reader.ignore, reader.items(node))))
         else:
-            values[key] = reader.globs(node, text)
+            values[key] = reader.globs(key, node, text)
     return values, reader.problems
 
 
@@ -155,11 +156,11 @@ class _Reader:
             self.complain(node, "each item of ignore needs a subject or a reference.")
         return Ignore(**values) if len(self.problems) == before else None
 
-    def globs(self, node: yaml.Node, text: str) -> tuple[str, ...]:
-        """The recorder reads this key without PyYAML, and must see the same globs as the checks."""
+    def globs(self, key: str, node: yaml.Node, text: str) -> tuple[str, ...]:
+        """The recorder reads `rules` without PyYAML, and must see the same globs as the checks."""
         items = self.items(node)
-        plain = Fields(text).items("rules")
+        plain = Fields(text).items(key)
         if all(isinstance(item, yaml.ScalarNode) for item in items) and plain == [i.value for i in items]:
             return tuple(plain)
-        self.complain(node, "rules must start its own line and be a plain list with one glob an item.")
+        self.complain(node, f"{key} must start its own line and be a plain list with one glob an item.")
         return ()

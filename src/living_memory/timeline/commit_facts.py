@@ -9,10 +9,11 @@ from contextlib import suppress
 from itertools import count
 from typing import Literal, NamedTuple
 
-from living_memory.model.places import FEATURE_TABLE
+from living_memory.model.places import AIOSON_RULES, CLOSED_CHANGES, FEATURE_TABLE
 from living_memory.repo.cache import WORTH_CACHING, Cache
 from living_memory.repo.files import decode
 from living_memory.repo.git import Git, GitError
+from living_memory.repo.tree import Tree
 from living_memory.timeline import markers
 from living_memory.timeline.commit_log import Log
 from living_memory.timeline.table import TABLE_LIMIT, done_rows
@@ -22,7 +23,7 @@ _INFERRED_NEEDED = 1001
 """One more than the largest window."""
 
 
-FactKind = Literal["marker", "inferred", "table", "revert", "reopen", "added", "cut"]
+FactKind = Literal["marker", "inferred", "table", "folder", "revert", "reopen", "added", "cut"]
 
 
 class Fact(NamedTuple):
@@ -44,21 +45,24 @@ class History(NamedTuple):
     table_failure: str = ""
 
 
-def read_history(git: Git, pattern: str | None, *, whole: bool = False) -> History:
+def read_history(tree: Tree, pattern: str | None, *, whole: bool = False) -> History:
     """With `whole`, every inferred close is kept and the cache is left alone."""
+    git = tree.git
     if not git.head:
         return History([], {})
-    with_table = git.project.exists(".aioson")
-    cache = Cache(git.project, "history", [pattern, with_table, sorted(git.boundary)])
+    followed = [FEATURE_TABLE, AIOSON_RULES] * tree.is_folder(".aioson") + [CLOSED_CHANGES] * tree.is_folder(
+        CLOSED_CHANGES
+    )
+    cache = Cache(git.project, "history", [pattern, followed, sorted(git.boundary)])
     known = None if whole else cache.load()
     if known:
         cached = History([Fact(*fact) for fact in known[0]], known[1], known[2])
         if git.head == next(reversed(cached.checkpoints)):
             return cached
         with suppress(GitError):  # The cached tip may be gone after a rewrite.
-            if history := _continue(git, cached, pattern, with_table):
+            if history := _continue(git, cached, pattern, followed):
                 return _keep(cache, history)
-    history = _extend(git, History([], {}), Log(git, [git.head], with_table), pattern, whole)
+    history = _extend(git, History([], {}), Log(git, [git.head], followed), pattern, whole)
     return history if whole else _keep(cache, history)
 
 
@@ -68,9 +72,9 @@ def _keep(cache: Cache, history: History) -> History:
     return history
 
 
-def _continue(git: Git, cached: History, pattern: str | None, with_table: bool) -> History | None:
+def _continue(git: Git, cached: History, pattern: str | None, followed: list[str]) -> History | None:
     head, tip = git.head or "", next(reversed(cached.checkpoints))
-    log = Log(git, [head, f"^{tip}"], with_table)
+    log = Log(git, [head, f"^{tip}"], followed)
     base = log.chain(head)[1]
     if base not in cached.checkpoints:
         return None
@@ -83,7 +87,7 @@ def _continue(git: Git, cached: History, pattern: str | None, with_table: bool) 
         )
         if cached.trimmed and sum(fact.kind == "inferred" for fact in cached.facts) < _INFERRED_NEEDED:
             return None
-        log = Log(git, [head, f"^{base}"], with_table)
+        log = Log(git, [head, f"^{base}"], followed)
     return _extend(git, cached, log, pattern, whole=False)
 
 
@@ -110,14 +114,17 @@ def _extend(git: Git, old: History, log: Log, pattern: str | None, whole: bool) 
             inferred.append(fact("inferred", slug, commit))
     inferred += [item for item in reversed(old.facts) if item.kind == "inferred"]
 
-    failure, tables = "", []
+    failure, tables, folders = "", [], set()
     try:
         for commit, changes in log.changes().items():
             for status, _, blob, path in changes:
                 if path == FEATURE_TABLE and blob.strip("0"):
                     tables.append((fact("table", "", commit), blob))
+                elif set(status) == {"A"} and path.startswith(CLOSED_CHANGES):
+                    folders.add(fact("folder", path[len(CLOSED_CHANGES) :].partition("/")[0], commit))
                 elif set(status) == {"A"} and commit not in git.boundary:
                     facts.append(fact("added", path, commit))
+        facts += folders
         facts += _first_done(git, sorted(tables), {item.value for item in old.facts if item.kind == "table"})
     except GitError as error:
         failure = str(error)

@@ -1,34 +1,33 @@
 """A range of commits, kept as git printed it: an object for each of 100,000 would cost more than git does."""
 
 import threading
+from collections.abc import Sequence
 
-from living_memory.model.places import AIOSON_RULES, FEATURE_TABLE
 from living_memory.repo.git import Git, GitError
 
 Changes = dict[str, list[tuple[str, str, str, str]]]
 
 
 class Log:
-    def __init__(self, git: Git, revisions: list[str], with_table: bool) -> None:
+    def __init__(self, git: Git, revisions: list[str], followed: Sequence[str]) -> None:
         self._changes: Changes | GitError = {}
         # Following paths takes git as long as printing every message, so the two run side by side.
-        self._walker = threading.Thread(target=self._follow_paths, args=(git, revisions), daemon=True)
-        if with_table:
+        self._walker = threading.Thread(target=self._follow_paths, args=(git, revisions, followed), daemon=True)
+        if followed:
             self._walker.start()
         output = git.run("log", "-z", "--format=%H%n%P%n%at %an <%ae>%n%B", *revisions, "--")
         self._lowered = output.lower()
         self._width = width = len(git.head or "")
         self._records = {record[:width]: record for record in output.decode("utf-8", "replace").split("\0")[:-1]}
 
-    def _follow_paths(self, git: Git, revisions: list[str]) -> None:
+    def _follow_paths(self, git: Git, revisions: list[str], followed: Sequence[str]) -> None:
         try:
-            paths = git.pathspecs([FEATURE_TABLE, AIOSON_RULES])
-            self._changes = git.changes("--full-history", "-c", *revisions, *paths)
+            self._changes = git.changes("--full-history", "-c", *revisions, *git.pathspecs(followed))
         except GitError as error:
             self._changes = error
 
     def changes(self) -> Changes:
-        """What each commit did to the feature table and to AIOSON's rules."""
+        """What each commit did to the followed paths."""
         if self._walker.is_alive():
             self._walker.join()
         if isinstance(self._changes, GitError):

@@ -20,7 +20,7 @@ def archived_rules(tree: Tree) -> dict[str, Record]:
         day, _, name = path[len(AIOSON_ARCHIVE) + 1 :].partition("/")
         if name.endswith(".md"):
             slug = _slug(tree, path, name.removesuffix(".md"))
-            found.append(Record("", f"rule:{slug}", day, "", ((f"{AIOSON_RULES}{slug}.md", path),)))
+            found.append(Record("", f"rule:{slug}", day.lstrip("."), "", ((f"{AIOSON_RULES}{slug}.md", path),)))
     found.sort(key=lambda record: (record.date, len(record.files[-1][1]), record.files[-1][1]))
     return {record.subject: record for record in found}
 

@@ -1,5 +1,6 @@
 """Archives and restores rules and skills. Files are renamed, never copied, so bytes and modes survive."""
 
+import filecmp
 import os
 import posixpath
 import re
@@ -14,6 +15,7 @@ from living_memory.model.step import Step
 from living_memory.repo import disk
 from living_memory.repo.git import Git
 from living_memory.repo.project import Project, relative
+from living_memory.rules.aioson import SHIPPED
 from living_memory.rules.archive.archived import AIOSON_ARCHIVE
 
 
@@ -65,7 +67,8 @@ def plan_archive(git: Git, rule: Rule, reason: str, today: date) -> Step:
         clash = f"-{attempt}" if attempt > 1 else ""
         stem = f"{ARCHIVE}/{record_stem(rule.subject, today)}{clash}"
         if rule.agent is Agent.AIOSON:
-            targets = [f"{AIOSON_ARCHIVE}/{today}/{rule.name}{clash}.md"]
+            # AIOSON loads rules from every folder but those with a dot, and restores from those too.
+            targets = [f"{AIOSON_ARCHIVE}/.{today}/{rule.name}{clash}.md"]
         else:
             # Agents read subfolders, so the name must look like nothing that any of them loads.
             names = (re.sub(r"[^\w-]", "_", posixpath.basename(name))[:60] for name in sources)
@@ -86,9 +89,16 @@ def plan_archive(git: Git, rule: Rule, reason: str, today: date) -> Step:
             disk.move(source, target)
             disk.prune(os.path.dirname(source), project.writable(stop))
 
-    caution = "AIOSON recreates this rule at the next close unless its learning is archived too."
+    caution = "AIOSON recreates this rule at the next close unless its learning is archived too." * rule.auto_promoted
+    if rule.is_shipped:
+        caution = "`aioson update` brings this rule back. To hear no more of it, list it under `ignore:` instead."
     where = targets[0] if len(targets) == 1 else f"{stem}/ ({len(targets)} files)"
-    return Step(rule.subject, f"to {where}", apply, caution if rule.auto_promoted else "")
+    return Step(rule.subject, f"to {where}", apply, caution)
+
+
+def _is_same(project: Project, one: str, other: str) -> bool:
+    paths = _itself(project, one), _itself(project, other)
+    return not any(map(os.path.islink, paths)) and filecmp.cmp(*paths, shallow=False)
 
 
 def plan_restore(project: Project, record: Record) -> Step:
@@ -97,7 +107,10 @@ def plan_restore(project: Project, record: Record) -> Step:
         if not archived.startswith((f"{ARCHIVE}/", f"{AIOSON_ARCHIVE}/")) or ".." in archived.split("/"):
             raise Problem(f"{record.name} names {archived}, which is not in an archive. Correct the record.")
         if _is_there(project, archived):
-            if _is_there(project, original):
+            if _is_there(project, original) and not _is_same(project, original, archived):
+                if record.subject.removeprefix("rule:") in SHIPPED:
+                    kept = f"`aioson update` has put a newer copy in place. The older one stays in {archived}."
+                    return Step(record.subject, "already", lambda: None, kept)
                 raise Problem(f"{original} exists, and restore never overwrites. Rename or archive it first.")
             moves.append((_itself(project, archived), _itself(project, original)))
         elif not _is_there(project, original):
@@ -105,7 +118,10 @@ def plan_restore(project: Project, record: Record) -> Step:
 
     def apply() -> None:
         for archived, original in moves:
-            disk.move(archived, original)
+            if os.path.lexists(original) and filecmp.cmp(archived, original, shallow=False):
+                disk.remove(archived)  # The same bytes came back by another way, such as `aioson update`.
+            else:
+                disk.move(archived, original)
             disk.prune(os.path.dirname(archived), project.root)
         if record.name:
             disk.remove(_itself(project, record.name))

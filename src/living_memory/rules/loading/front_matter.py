@@ -55,7 +55,9 @@ def _scope_ignored(rule: Rule, file: MemoryFile, fields: Fields, key: str) -> Fa
     elif typed != own:
         cause = f"{who} reads the key {own}, not {typed}"
     else:
-        cause = f"{who} reads paths only as a list" if rule.agent is Agent.CLINE else "its front matter is not valid YAML"
+        cause = (
+            f"{who} reads paths only as a list" if rule.agent is Agent.CLINE else "its front matter is not valid YAML"
+        )
     # Another agent reads the same file through a symlink, and may need the key as it is.
     mended = with_working_scope(rule.agent, head, key, own, keep=typed != own and len(file.names) > 1)
     effect = "is not applied by path" if rule.agent is Agent.COPILOT else "loads on every task"

@@ -33,14 +33,16 @@ def _faults(survey: Survey, rule: Rule, scope: Scope) -> Iterator[Fault]:
     path = rule.real_path
     if not aims(rule):
         told = "has only negated globs, so Claude Code never loads it."
-        yield Fault(rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, "add a glob for the files that it is for")
+        yield Fault(
+            rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, "add a glob for the files that it is for"
+        )
     dead = [glob for glob in aims(rule) if not survey.tracked.has(rule, [glob])]
     working = {glob: forms for glob in dead if (forms := _working(survey, rule, glob))}
     if working:
-        typed, forms = (", ".join(globs) for globs in (working, (f for forms in working.values() for f in forms)))
-        told = f"is scoped to {' '.join(typed.split())}, which Claude Code cannot match as written. {forms} works."
+        typed, form = ", ".join(working), ", ".join(form for forms in working.values() for form in forms)
+        told = f"is scoped to {' '.join(typed.split())}, which Claude Code cannot match as written. {form} works."
         repair = _repair(survey, rule, scope, working)
-        yield Fault(rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, f"write {forms}", repair, None, forms)
+        yield Fault(rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, f"write {form}", repair, None, form)
 
 
 def _working(survey: Survey, rule: Rule, glob: str) -> list[str]:
@@ -53,7 +55,7 @@ def _working(survey: Survey, rule: Rule, glob: str) -> list[str]:
 
 def _respelt(glob: str, base: str) -> str:
     for pattern, replacement in _RESPELLINGS:
-        glob = re.sub(pattern, replacement, glob)  # type: ignore[call-overload]
+        glob = re.sub(pattern, replacement, glob)
     if base and glob.startswith(base):  # A nested `.claude` counts from its own folder.
         glob = glob[len(base) :]
         return glob if "/" in glob.removesuffix("/**") or glob.startswith("**") else f"/{glob}"

@@ -29,7 +29,9 @@ def too_long(survey: Survey) -> Iterator[Fault]:
         if rule.agent is Agent.WINDSURF and rule.role in (Role.RULE, Role.COMMAND) and rule.size > _WINDSURF_CHARACTERS:
             text = decode(survey.tree.beginning(file.path, MIB)[1])
             if len(text) > _WINDSURF_CHARACTERS:
-                told = f"is where Windsurf stops reading: it takes {_WINDSURF_CHARACTERS:,} of {len(text):,} characters."
+                told = (
+                    f"is where Windsurf stops reading: it takes {_WINDSURF_CHARACTERS:,} of {len(text):,} characters."
+                )
                 yield _cut(file, text.count("\n", 0, _WINDSURF_CHARACTERS) + 1, told, "split or shorten the file")
         if rule.role is Role.SKILL and Agent.CLAUDE in rule.readers and len(file.page.head) > _CLAUDE_DESCRIPTION:
             yield from _description(file)
@@ -47,7 +49,9 @@ def _description(file: MemoryFile) -> Iterator[Fault]:
     size = len(fields.text("description"))
     if size > _CLAUDE_DESCRIPTION and fields.text("disable-model-invocation").lower() != "true":
         kept = "\n".join(line.strip() for line in fields.raw("description"))[:_CLAUDE_DESCRIPTION]
-        told = f"is where Claude Code cuts the description off: it lists {_CLAUDE_DESCRIPTION:,} of {size:,} characters."
+        told = (
+            f"is where Claude Code cuts the description off: it lists {_CLAUDE_DESCRIPTION:,} of {size:,} characters."
+        )
         yield _cut(file, fields.line("description") + kept.count("\n"), told, "shorten the description")
 
 

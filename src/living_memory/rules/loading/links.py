@@ -88,7 +88,9 @@ def _imports(survey: Survey, presence: Presence, file: MemoryFile) -> Iterator[F
         if not places or ".local." in mention.name or any(map(presence.is_tracked, places)):
             continue
         with suppress(GitError):
-            if not any(presence.is_ignored(p) or presence.is_only_untracked(p) or survey.past().removal_of(p) for p in places):
+            if not any(
+                presence.is_ignored(p) or presence.is_only_untracked(p) or survey.past().removal_of(p) for p in places
+            ):
                 told, advice = f"imports {mention.name}, which never existed.", "correct the path, or delete the import"
                 yield Fault(file.subject, file.path, mention.line, Trouble.BROKEN_LINK, told, advice, (), mention.name)
 

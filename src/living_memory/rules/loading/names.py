@@ -80,7 +80,9 @@ def _has_plugins(survey: Survey) -> bool:
 def _loads_anyway(survey: Survey, item: _Misnamed, ways: list[Way]) -> bool:
     """Whether the agent gets the same file under another name, by a setting, or through an import."""
     file = survey.by_path.get(survey.tree.resolve(item.path) or "")
-    readers = {item.folder.agent, Agent.CUSTOM, Agent.OPENCODE} if item.folder.role is Role.RULE else item.folder.readers
+    readers = (
+        {item.folder.agent, Agent.CUSTOM, Agent.OPENCODE} if item.folder.role is Role.RULE else item.folder.readers
+    )
     if file and any(name.role is not Role.HELPER and name.readers & readers for name in file.names):
         return True
     importers = (survey.by_path[way.path] for way in ways if way.form == "import")
@@ -103,7 +105,9 @@ def _renamed(survey: Survey, item: _Misnamed, page: Page, ways: list[Way]) -> Re
     elif "/" in tail:
         here = posixpath.dirname(item.path)
         parts += [
-            Replace(item.path, mention.line, mention.column, mention.written, f"../{mention.written.removeprefix('./')}")
+            Replace(
+                item.path, mention.line, mention.column, mention.written, f"../{mention.written.removeprefix('./')}"
+            )
             for mention in page.mentions
             if mention.form in ("link", "import") and tree.exists(f"{here}/{mention.name}")
         ]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from living_memory.model.references import Mention
 from living_memory.repo.past import Past
-from living_memory.rules.references.presence import Presence, joined
 from living_memory.rules.places import is_foreign
+from living_memory.rules.references.presence import Presence, joined
 
 # Text names these to speak of any project that has one.
 _EVERYWHERE = {

@@ -71,7 +71,6 @@ def prove(past: Past, files: Sequence[MemoryFile]) -> References:
             except ValueError:  # A package.json that is being edited proves nothing.
                 continue
     stale = list(_described(past, _without_run_time_files(tree, _topmost(suspects), left), presence, left))
-    past.answers.save()
     lacking = Why.SHALLOW_HISTORY in left.values()
     advice = " ".join(
         text for text, applies in ((SHALLOW, git.boundary), (PARTIAL, git.is_partial)) if applies and lacking

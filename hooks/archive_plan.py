@@ -1,0 +1,124 @@
+"""From the subjects of `archive` to its steps, with a refusal where something that leads to a rule would break."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from living_memory.evidence import learning_archive
+from living_memory.evidence.learnings.stores import read_lessons
+from living_memory.hooks.archiving import store_for
+from living_memory.hooks.subjects import note_spellings, rule_spellings, unknown
+from living_memory.model.errors import Problem, UsageError
+from living_memory.model.memory_files import Way
+from living_memory.model.notes import Note
+from living_memory.model.rules import Rule
+from living_memory.model.step import Step
+from living_memory.model.text import some
+from living_memory.rules.archive import files
+from living_memory.rules.archive.archived import archived_rules
+from living_memory.rules.archive.notes import NoteFile
+from living_memory.rules.inbound import unit_of, ways_to
+from living_memory.sources import Sources
+
+
+class ArchivePlan:
+    def __init__(self, sources: Sources, reason: str, *, force: bool) -> None:
+        self._sources, self._reason, self._force = sources, reason, force
+        self._note_file = cache(partial(NoteFile, sources.project))
+
+    def of(self, names: Sequence[str]) -> list[Step]:
+        found = [self._find(name) for name in names]
+        notes = _outermost([item for item in found if isinstance(item, Note)])
+        steps, refusals = self._rules([item for item in found if isinstance(item, Rule)], notes)
+        if refusals:
+            raise Problem(" ".join(("Nothing was archived.", *refusals)))
+        return [*(item for item in found if isinstance(item, Step)), *map(self._note, notes), *steps]
+
+    def of_expired(self) -> tuple[list[Step], list[str]]:
+        """Also why some rules stay."""
+        sources = self._sources
+        rules = [r for r in sources.rules if r.expiry and r.expiry.day and r.expiry.day < sources.today]
+        rules = [rule for rule in rules if not sources.settings.ignoring(rule.subject, sources.today)]
+        notes = [n for n in sources.notes if n.has_ended and not sources.settings.ignoring(n.subject, sources.today)]
+        notes = _outermost(notes)
+        steps, refusals = self._rules(rules, notes)
+        return [*map(self._note, notes), *steps], refusals
+
+    def _find(self, name: str) -> Step | Rule | Note:
+        sources = self._sources
+        project, store = sources.project, store_for(sources, name)
+        if store and (step := store.plan_archive(sources.settings, name, self._reason, sources.today)):
+            return step
+        if name.startswith("learning:"):
+            return self._learning(name)
+        if name.startswith("note:"):
+            notes = {note.subject: note for note in sources.notes}
+            if spelling := next(filter(notes.__contains__, note_spellings(sources.tree, name)), None):
+                return notes[spelling]
+            raise unknown(name, list(notes))
+        rules = {f"rule:{rule.real_path}": rule for rule in sources.rules} | {r.subject: r for r in sources.rules}
+        spellings = rule_spellings(project, name)
+        if spelling := next(filter(rules.__contains__, spellings), None):
+            return rules[spelling]
+        if set(spellings) & set(archived_rules(sources.tree)):
+            raise Problem(f"{name} is already archived.")
+        if any(file.subject in spellings for file in sources.files):
+            raise Problem(f"{name} is no rule, skill, command or subagent. To retire a part, mark it with `expires`.")
+        raise unknown(name, [*(r.subject for r in sources.rules), *(store.read(sources.tree).names if store else ())])
+
+    def _learning(self, name: str) -> Step:
+        sources = self._sources
+        learnings = sources.evidence().learnings
+        if name in learnings:
+            return learning_archive.plan_archive(sources.project, learnings[name], self._reason, sources.now)
+        for lesson in read_lessons(sources.tree, sources.settings).found:
+            if lesson.subject == name:
+                raise Problem(f"{name} is kept at {lesson.path}:{lesson.line}. Change its status there.")
+        raise unknown(name, list(learnings))
+
+    def _note(self, note: Note) -> Step:
+        if not (reason := self._reason or (note.has_ended and note.ending)):
+            raise UsageError(f"{note.subject} has not expired, so it needs a --reason.")
+        return self._note_file(note.path).plan(note, reason, self._sources.today)
+
+    def _rules(self, rules: list[Rule], notes: list[Note]) -> tuple[list[Step], list[str]]:
+        """What leaves in the same run cannot break, so a rule that must stay may hold back others."""
+        sources = self._sources
+        ways = ways_to(sources.tree, sources.files, map(unit_of, rules), mentions=True) if rules else {}
+
+        def remaining(rule: Rule, leaving: list[Rule]) -> list[Way]:
+            units = tuple(f"{unit_of(other)}/" for other in leaving)
+            kept = (way for way in ways.get(unit_of(rule), ()) if not f"{way.path}/".startswith(units))
+            return [way for way in kept if not any(_holds(note, way.path, way.line or 0) for note in notes)]
+
+        leaving, refusals = list({rule.subject: rule for rule in rules}.values()), []
+        while not self._force and (
+            held := [r for r in leaving if any(w.form != "mention" for w in remaining(r, leaving))]
+        ):
+            for rule in held:
+                broken = [f"the {way.form} at {way.place}" for way in remaining(rule, leaving) if way.form != "mention"]
+                refusals.append(
+                    f"{rule.subject} stays: that would break {some(broken, 50)}. Remove those, or use --force."
+                )
+            leaving = [rule for rule in leaving if rule not in held]
+
+        def planned(rule: Rule) -> Step:
+            reason = self._reason or f"expired on {rule.expiry and rule.expiry.day}"
+            step = files.plan_archive(sources.git, rule, reason, sources.today)
+            places = list(dict.fromkeys(way.place for way in remaining(rule, leaving)))
+            told = f"It is still named at {some(places, 50)}." if places else ""
+            return step._replace(caution=f"{step.caution} {told}".strip())
+
+        return list(map(planned, leaving)), refusals
+
+
+def _holds(note: Note, path: str, line: int) -> bool:
+    return note.path == path and note.mark.first < line <= note.mark.end
+
+
+def _outermost(notes: list[Note]) -> list[Note]:
+    """A note inside another one's section leaves with that."""
+    kept: list[Note] = []
+    for note in sorted(notes, key=lambda note: (note.path, note.mark.first, -note.mark.end)):
+        if not (kept and _holds(kept[-1], note.path, note.mark.first + 1)):
+            kept.append(note)
+    return kept

@@ -1,0 +1,1 @@
+"""The learnings that teams commit as files."""

@@ -1,0 +1,95 @@
+"""What history says of the files that learnings were promoted to, and whether the learnings still grow."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from living_memory.model.lessons import Lesson, Target
+from living_memory.model.memory_files import MemoryFile
+from living_memory.repo.file_dates import FileDates
+from living_memory.repo.files import MIB, decode
+from living_memory.repo.git import Git, GitError
+
+if TYPE_CHECKING:
+    from living_memory.repo.past import Past
+
+_SLACK = timedelta(days=1)
+"""A date is typed in some time zone, and often after the edit that it tells of."""
+
+
+class Promotions:
+    def __init__(self, dates: FileDates, files: Sequence[MemoryFile], past: Callable[[], "Past"]) -> None:
+        self._dates, self._tree, self._files, self._past = dates, dates.tree, files, past
+
+    def with_targets(self, lesson: Lesson) -> Lesson:
+        typed = lesson.promoted_to if lesson.is_promoted else ()
+        return lesson._replace(targets=tuple(self._target(lesson, name) for name in typed))
+
+    def _target(self, lesson: Lesson, typed: str) -> Target:
+        path = posixpath.normpath(typed)
+        try:
+            if found := self._tracked(path):
+                return self._since_logged(lesson, found)
+            parts = path.split("/")
+            tails = (self._tracked("/".join(parts[at:])) for at in range(1, len(parts)))
+            # A path on the writer's machine may be this file or a personal one, so it can only excuse.
+            if found := next(filter(None, tails), ""):
+                target = self._since_logged(lesson, found)
+                return target if target.state == "written" else Target(typed, "unknown")
+            return self._gone(path)
+        except GitError:
+            return Target(path, "no_history")
+
+    def _tracked(self, path: str) -> str:
+        tree = self._tree
+        names = (f"{path}/SKILL.md", path) if not path.startswith(("/", "~")) else ()
+        real = (tree.resolve(name) or "" for name in names if tree.is_file(name))
+        return next((name for name in real if name in tree.files or not tree.git.ignored([name or "."])), "")
+
+    def _since_logged(self, lesson: Lesson, path: str) -> Target:
+        # A skill may have gained the text in a helper file, and CLAUDE.md in what it imports.
+        folder = path.removesuffix("SKILL.md") if path.endswith("/SKILL.md") else path + "\0"
+        others = (file.path for file in self._files if path in file.imported_by or file.path.startswith(folder))
+        changes = [self._dates.last_change(name) for name in dict.fromkeys((path, *others))]
+        last = max((moment.date() for moment in changes if moment), default=None)
+        if last and lesson.logged and last >= lesson.logged - _SLACK:
+            return Target(path, "written", last)
+        # Agents get the year wrong, so the commit that added the entry must agree.
+        name = lesson.name.lower() if lesson.name != lesson.path else ""
+        added = self._dates.added(lesson.path, name, lambda text: [name] * (name in text.lower()))
+        if last and added and last >= added.date() - _SLACK:
+            return Target(path, "written", last)
+        if not (last and added and all(changes)):
+            return Target(path, "no_history")
+        return Target(path, "unchanged" if lesson.logged else "unknown", last)
+
+    def _gone(self, path: str) -> Target:
+        from living_memory.repo.renames import Renames
+
+        tree = self._tree
+        if not tree.git.head:
+            return Target(path, "no_history")
+        past = self._past()
+        for name in () if tree.exists(path) else (tree.prefix + path, f"{tree.prefix}{path}/SKILL.md"):
+            if number := past.removal_of(name):
+                move = Renames(past, tree.entries.__contains__).follow([(name, number)])[name]
+                if move is None:
+                    return Target(path, "no_history")
+                if move.to and not move.to.startswith(f"{tree.prefix}.living-memory/") and "/_archived/" not in move.to:
+                    return Target(move.to.removeprefix(tree.prefix), "written")
+                return Target(name.removeprefix(tree.prefix), "removed", commit=past.describe([number])[number])
+        return Target(path, "no_history" if tree.git.boundary else "unknown")
+
+
+def has_grown(git: Git, lessons: Sequence[Lesson], commit: str) -> bool:
+    """Whether any of these was not there at that commit."""
+    tops = {git.project.prefix + lesson.path.partition("/")[0] for lesson in lessons}
+    listed = git.run("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", *sorted(tops))
+    records = (record.partition("\t") for record in decode(listed).split("\0")[:-1])
+    blobs = {path.removeprefix(git.project.prefix): about.rpartition(" ")[2] for about, _, path in records}
+    if any(lesson.path not in blobs for lesson in lessons):
+        return True
+    entries = [lesson for lesson in lessons if lesson.name != lesson.path]
+    texts = {path: decode(git.blob(blobs[path], 4 * MIB)[1]).lower() for path in {entry.path for entry in entries}}
+    return any(entry.name.lower() not in texts[entry.path] for entry in entries)

@@ -1,0 +1,1 @@
+"""The agents' own logs, which are read only after this developer has asked."""

@@ -1,0 +1,1 @@
+"""The hook managers that `init` can reach."""

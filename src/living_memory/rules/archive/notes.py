@@ -1,0 +1,115 @@
+"""Archives and restores notes. A passage is in its record before it leaves its file, and the other way round."""
+
+import os
+from datetime import date
+from functools import cached_property
+from itertools import count
+
+from living_memory.archive_records import ARCHIVE, Passage, Record, read_records, record_stem
+from living_memory.formats.lines import Lines
+from living_memory.model.errors import Problem
+from living_memory.model.notes import Note
+from living_memory.model.step import Step
+from living_memory.repo import disk
+from living_memory.repo.files import MIB, read_bytes
+from living_memory.repo.project import Project
+from living_memory.rules.archive.passages import CONTEXT, place_in, sums, with_passage, without_mark
+
+
+def _lines(project: Project, path: str) -> Lines:
+    data = read_bytes(project.writable(path), path, 16 * MIB)
+    if data is None:
+        raise Problem(f"{path} is not in this checkout, so nothing was moved. Put the file back, then run this again.")
+    return Lines(data)
+
+
+def _place_of(record: Record, passage: Passage, lines: list[str]) -> int:
+    is_section = passage.text.lstrip().startswith("#")
+    return place_in(lines, passage.above.split(), passage.below.split(), record.position, is_section=is_section)
+
+
+def _is_in_its_file(passage: Passage, file: Lines) -> bool:
+    """True only after a kill: before the passage had left, or once it was back."""
+    return bool(passage.moving) and file.text.count(passage.moving) >= passage.copies
+
+
+def archived_notes(project: Project) -> list[Record]:
+    """In the order in which they were archived."""
+    records = (record for record in read_records(project)[0] if record.passage)
+    return sorted(records, key=lambda record: record.passage.number if record.passage else 0)
+
+
+class NoteFile:
+    """One file, from which several notes may leave in any order."""
+
+    def __init__(self, project: Project, path: str) -> None:
+        self._project, self._path = project, path
+        self._file = _lines(project, path)
+        self._gone: set[int] = set()
+        records = [(r, r.passage) for r in archived_notes(project) if r.passage and r.passage.path == path]
+        self._void = [record for record, passage in records if _is_in_its_file(passage, self._file)]
+        self._earlier = [(record, passage) for record, passage in records if record not in self._void]
+        self._numbers = count(max((passage.number for _, passage in records), default=0) + 1)
+
+    @cached_property
+    def _whole(self) -> tuple[list[str], list[int | None]]:
+        """With the archived passages in their places, so that neighbours return in order. Also each line's index."""
+        lines = list(self._file.lines)
+        indexes: list[int | None] = list(range(len(lines)))
+        for record, passage in reversed(self._earlier):
+            at = _place_of(record, passage, lines)
+            added = Lines(passage.text.encode("utf-8", "surrogateescape")).lines
+            lines[at:at], indexes[at:at] = added, [None] * len(added)
+        return lines, indexes
+
+    def _left(self) -> str:
+        return "".join(line for number, line in enumerate(self._file.lines) if number not in self._gone)
+
+    def plan(self, note: Note, reason: str, today: date) -> Step:
+        first, end = note.mark.first, min(note.mark.end, len(self._file.lines))
+        text = "".join(self._file.lines[first:end])
+        if first == end or note.mark.written.partition("\n")[0] not in text:
+            raise Problem(f"{note.place}: {note.problem or 'the file has changed meanwhile'}. Nothing was moved.")
+        lines, indexes = self._whole
+        start, stop = indexes.index(first), indexes.index(end - 1) + 1
+        above, below = sums(lines[max(start - CONTEXT, 0) : start]), sums(lines[stop : stop + CONTEXT])
+        last_day = str(date.min if note.has_ended else note.last_day or date.max)
+
+        def apply() -> None:
+            project, before = self._project, self._left()
+            if _lines(project, self._path).text != before:
+                raise Problem(f"{self._path} has changed meanwhile. Run this again.")
+            while self._void:
+                disk.remove(project.writable(self._void.pop().name))
+            stem = f"{ARCHIVE}/{record_stem(note.subject, today)}"
+            names = (f"{stem}{f'-{attempt}' * (attempt > 1)}.json" for attempt in count(1))
+            name = next(name for name in names if not os.path.lexists(project.path(name)))
+            passage = Passage(
+                self._path, text, note.mark.written, last_day, " ".join(above), " ".join(below), next(self._numbers)
+            )
+            record = Record(name, note.subject, str(today), reason, (), start, passage)
+            leaving = record._replace(passage=passage._replace(moving=text, copies=before.count(text)))
+            disk.write(project.writable(name), leaving.serialize())
+            self._gone.update(range(first, end))
+            disk.write(project.writable(self._path), self._file.encoded(self._left()))
+            disk.write(project.writable(name), record.serialize())
+
+        return Step(note.subject, f"from {note.place} to {ARCHIVE}/", apply)
+
+
+def plan_restore(project: Project, record: Record, passage: Passage, today: date) -> Step:
+    _lines(project, passage.path)
+    has_expired = passage.last_day < str(today)
+    text = without_mark(passage.text, passage.mark) if has_expired else passage.text
+
+    def apply() -> None:
+        file = _lines(project, passage.path)
+        if not _is_in_its_file(passage, file):
+            at = _place_of(record, passage, file.lines)
+            returning = passage._replace(moving=text, copies=file.text.count(text) + 1)
+            disk.write(project.writable(record.name), record._replace(passage=returning).serialize())
+            disk.write(project.writable(passage.path), file.encoded(with_passage(file.lines, at, text, file.newline())))
+        disk.remove(project.writable(record.name))
+        disk.prune(project.path(ARCHIVE), project.root)
+
+    return Step(record.subject, f"to {passage.path}{', without its expired mark' * has_expired}", apply)

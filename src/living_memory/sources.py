@@ -1,0 +1,153 @@
+"""One run's view of a project at one tree. Settings are read at once, and everything else when first needed."""
+
+from collections.abc import Callable
+from datetime import date, datetime, timedelta, timezone
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from living_memory.evidence.gather import read_evidence
+from living_memory.evidence.ledger import Ledger, read_ledger
+from living_memory.model.entries import Memory
+from living_memory.model.evidence import Evidence
+from living_memory.model.memory_files import MemoryFile, Name
+from living_memory.model.rules import Rule
+from living_memory.model.timeline import Gap, Timeline
+from living_memory.repo.git import Git, GitError
+from living_memory.repo.history import Chain
+from living_memory.repo.project import Project
+from living_memory.repo.tree import Tree, commit_tree, working_tree
+from living_memory.rules.discovery import read_rules
+from living_memory.rules.loading.survey import Survey
+from living_memory.rules.memory_files import agents_in_use, read_memory_files, read_names
+from living_memory.rules.pages import Pages
+from living_memory.rules.scope.tracked import Tracked
+from living_memory.settings.aioson import learning_loop
+from living_memory.settings.reader import OtherTool, read_settings
+from living_memory.stores import find_store
+from living_memory.timeline.commit_facts import History, read_history
+from living_memory.timeline.features import build_timeline
+
+if TYPE_CHECKING:
+    from living_memory.model.notes import Note
+    from living_memory.repo.file_dates import FileDates
+    from living_memory.repo.past import Past
+
+
+class Sources:
+    def __init__(
+        self, project: Project, config: str | None, now: datetime, open_tree: Callable[[Git], Tree] = working_tree
+    ) -> None:
+        self.project, self.now, self._config, self._open_tree = project, now, config, open_tree
+        self.latest = max(now, datetime.now(timezone.utc)) + timedelta(days=1)
+        """A later date cannot be right, whatever `--now` says."""
+        self.store = find_store(project)
+        others = [OtherTool(partial(learning_loop, project), governs_archival=False)]
+        others += [OtherTool(self.store.settings, governs_archival=True)] if self.store else []
+        self.settings = read_settings(project, config, others)
+
+    def at(self, commit: str) -> "Sources":
+        """The project as it was at a commit, under today's settings, clock and local evidence."""
+        earlier = Sources(self.project, self._config, self.now, commit_tree)
+        earlier.git = self.git.at(commit)
+        return earlier
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    @cached_property
+    def git(self) -> Git:
+        return Git(self.project)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self._open_tree(self.git)
+
+    @cached_property
+    def chain(self) -> Chain:
+        return Chain(self.git, self.latest)
+
+    @cached_property
+    def past(self) -> "Past":
+        """Raises GitError in a clone without trees."""
+        from living_memory.repo.past import Past
+        from living_memory.rules.references.proof import is_kept
+
+        return Past(self.tree, is_kept)
+
+    @cached_property
+    def dates(self) -> "FileDates":
+        from living_memory.repo.file_dates import FileDates
+
+        return FileDates(self.tree, self.now, self.latest)
+
+    @cached_property
+    def tracked(self) -> Tracked:
+        return Tracked(self.tree)
+
+    def save_caches(self) -> None:
+        for name in ("past", "dates", "tracked"):
+            if name in vars(self):
+                getattr(self, name).save()
+
+    @cached_property
+    def _pages(self) -> Pages:
+        return Pages(self.tree)
+
+    @cached_property
+    def _names(self) -> tuple[list[Name], list[str]]:
+        return read_names(self.tree, self.settings)
+
+    @cached_property
+    def files(self) -> list[MemoryFile]:
+        return read_memory_files(self.tree, self._names[0], self._pages)
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return read_rules(self._names[0], self.files)
+
+    @cached_property
+    def survey(self) -> Survey:
+        names, others = self._names
+        in_use = agents_in_use(self.tree, names)
+        return Survey(
+            self.tree, names, others, self.files, self.rules, in_use, self._pages, self.tracked, lambda: self.past
+        )
+
+    @cached_property
+    def notes(self) -> list["Note"]:
+        if not any(file.page.marks for file in self.files):
+            return []
+        from living_memory.rules.notes import read_notes
+
+        return list(read_notes(self.files, self.dates, lambda: self.timeline, self.today))
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return read_ledger(self.tree)
+
+    @cached_property
+    def memory(self) -> Memory:
+        return self.store.read(self.tree) if self.store else Memory()
+
+    def evidence(self, by_day: bool = False) -> Evidence:
+        return read_evidence(self.project, self.ledger, by_day=by_day)
+
+    def _read_history(self, whole: bool) -> History:
+        try:
+            return read_history(self.tree, self.settings.close_pattern, whole=whole)
+        except GitError as error:
+            self.git.gap, self.git.head = Gap("unreadable", str(error)), None
+            return History([], {})
+
+    @cached_property
+    def history(self) -> History:
+        return self._read_history(whole=False)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return build_timeline(self.tree, self.history, self.now, self.latest)
+
+    def whole_timeline(self) -> Timeline:
+        """With every inferred feature, where the checks get only the newest."""
+        return build_timeline(self.tree, self._read_history(whole=True), self.now, self.latest)
