@@ -72,7 +72,11 @@ class Tally:
             summary = f"{sentence} {'; '.join(rest)}." if rest else sentence
         else:
             summary = "; ".join(filter(None, (lead, counts, *rest)))
-        notes = tuple(note for note in dict.fromkeys((*self.caveats, *self.warnings, *self.remedies)) if note != error)
+        notes = tuple(
+            note
+            for note in dict.fromkeys((*self.caveats, *self.warnings, *self.remedies))
+            if note not in (error, sentence)
+        )
         return Result(
             self.check,
             status,

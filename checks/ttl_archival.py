@@ -48,7 +48,7 @@ def ttl_archival(snapshot: Snapshot) -> Result:
         parts += [f"{count(number, noun)} expired or misdated"] if number else []
     tally.caveats += [memory.held] if due and memory.held else []
     tally.warnings += memory.warnings
-    tally.warnings += [memory.skipped] if memory.skipped and tally.findings else []
+    tally.warnings += filter(None, [memory.skipped])
     if memory.skipped and not tally.findings:
         tally.passed.clear()  # Unexpired rules must not make an unread store look ok.
     nothing = (

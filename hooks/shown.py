@@ -45,8 +45,6 @@ class Shown:
             report = compared_with(self._collector, report, head)
 
         def is_news(result: Result, item: Finding | str) -> bool:
-            if isinstance(item, str) and item not in result.warnings:
-                return False
             topic = fingerprint(item)[:16] if isinstance(item, str) else news.topic_of(result, item)
             seen = self._before.get(result.name, {}).get(topic)
             is_due = not seen or news.is_due_again(from_epoch(seen.shown), snapshot)

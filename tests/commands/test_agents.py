@@ -35,7 +35,7 @@ def scoped(repo, globs, path=RULE):
         (".windsurf/rules/a.md", "trigger: manual\nglobs: gone/**", "too_few_features"),
         (".clinerules/a.txt", "paths:\n- gone/**", "dead_glob"),
         (".cline/rules/a.md", "", "always_on"),
-        (".clinerules/workflows/a.md", "", None),
+        (".clinerules/workflows/a.md", "", "too_few_features"),
         (".kiro/steering/a.md", "inclusion: fileMatch\nfileMatchPattern: 'gone/**'", "dead_glob"),
         (".kiro/steering/a.md", "fileMatchPattern: 'gone/**'", "always_on"),
         ("apps/web/.cursor/rules/a.mdc", "globs: gone/**", "dead_glob"),
@@ -267,7 +267,7 @@ def test_explain_a_dormant_rule(dormant):
     told = json.loads(dormant.ok("explain", RULE, "--format=json"))
     assert told["lastMatchingCommit"]["commit"] == dormant.git("rev-parse", "HEAD~6")
     assert (told["lastLoad"], told["added"][:10], told["window"]["opens"][:10]) == (None, "2026-01-05", "2026-04-25")
-    assert [(v["verdict"], v["reason"]) for v in told["verdicts"]] == [("warn", "dormant")]
+    assert [(v["verdict"], v["reason"]) for v in told["verdicts"]] == [("warn", "dormant"), ("ok", ""), ("ok", "")]
     assert "200 days ago" in dormant.ok("explain", RULE)
 
 

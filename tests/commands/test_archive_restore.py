@@ -45,7 +45,7 @@ def test_a_rule_makes_a_byte_exact_round_trip(repo, subject):
     assert (kept["version"], kept["date"], kept["reason"]) == (1, repo.today, "the API is gone")
     where = kept["files"][0][1]
     if "/" not in RULES[subject].removeprefix(".aioson/rules/"):
-        assert where == f".aioson/rules/_archived/{repo.today}/api.md"
+        assert where == f".aioson/rules/_archived/.{repo.today}/api.md"
     elif ".aioson" not in RULES[subject]:
         assert (where.startswith(".living-memory/archive/"), where.endswith(".archived"), ".md" in where) == (
             True,
@@ -88,7 +88,7 @@ def test_restore_takes_the_exact_name_and_the_newest_copy_and_never_overwrites(r
     for text in ("first", "second"):
         repo.write(".aioson/rules/api.md", text)
         repo.ok("archive", "api", "--reason=r")
-    assert (repo / f".aioson/rules/_archived/{repo.today}/api-2.md").exists()
+    assert (repo / f".aioson/rules/_archived/.{repo.today}/api-2.md").exists()
     assert repo.run("restore", "rule:api-2").code == 1
     repo.ok("restore", "rule:api", "rule:api-errors")
     before = repo.files()

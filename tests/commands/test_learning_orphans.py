@@ -22,7 +22,7 @@ def test_each_kind_of_orphan(repo):
     }
     finding = repo.check(CHECK)["findings"][0]
     assert "(About api)" in finding["message"]
-    assert finding["hint"] == 'aioson memory:archive --id=learning:api --reason="<reason>"'
+    assert finding["hint"] == 'aioson memory:archive --id=learning:api --reason="its rule does not exist"'
 
 
 @pytest.mark.parametrize(

@@ -61,10 +61,11 @@ def test_json(shop):
                 "subject": "rule:unused",
                 "reason": "not_loaded",
                 "message": "Rule 'unused' has 0 rule_loaded events in last 5 features.",
-                "hint": 'aioson memory:archive --id=rule:unused --reason="<reason>"',
+                "hint": 'living-memory archive rule:unused --reason="no load in the last 5 features"',
                 "path": ".aioson/rules/unused.md",
                 "line": 1,
                 "fingerprint": "454f8a8ae88133e30cc7fb1c44778788",
+                **dict.fromkeys(("reference", "commit", "replacement", "new")),
             }
         ],
         "unjudged": [],
@@ -77,7 +78,7 @@ def test_junit_has_a_case_a_subject_under_the_same_name_passing_or_not(shop):
     (failure,) = cases["living-memory:rule_staleness", "rule:unused"].result
     assert (type(failure), failure.type) == (junitparser.Failure, "warning")
     assert "0 rule_loaded events" in failure.text
-    assert "aioson memory:archive" in failure.text
+    assert "living-memory archive rule:unused" in failure.text
     assert cases["living-memory:rule_staleness", "rule:used"].is_passed
     assert cases["living-memory:ttl_archival", "ttl_archival"].is_skipped
     shop.load("unused")
@@ -112,7 +113,7 @@ def test_one_run_writes_every_format_with_paths_from_the_repositorys_root(repo):
     repo.now = project.now
     text = repo.ok("check", "apps/shop", *reports)
     assert repo.read("out/text") == text
-    assert "aioson memory:archive apps/shop --id=rule:unused" in text
+    assert "aioson memory:archive apps/shop --id=learning:lost" in text
     assert "record distillation three --project apps/shop" in text
     path = "apps/shop/.aioson/rules/unused.md"
     assert json.loads(repo.read("out/gitlab"))[0]["location"] == {"path": path, "lines": {"begin": 1}}
@@ -132,12 +133,12 @@ def test_an_unwritable_report_does_not_stop_the_others(shop):
     assert (done.code, "json report was not written" in done.err, (shop / "ok.xml").exists()) == (0, True, True)
 
 
-def test_a_hook_lists_ten_findings_and_folds_idle_checks(repo):
+def test_a_hook_lists_ten_findings_and_no_idle_check(repo):
     repo.store(*(row(f"n{number}", "2025-01-01") for number in range(13)))
     lines = repo.ok("hook", "--dry-run").splitlines()
     assert sum("Entry" in line for line in lines) == 10
     assert "  ... and 3 more. `living-memory check` lists them all." in lines
-    assert "[SKIP] living-memory: nothing to look at for rule_staleness, learning_orphans, distillation_lag" in lines
+    assert not any("SKIP" in line for line in lines)
 
 
 @pytest.mark.parametrize(("entries", "all_listed"), [(40, True), (16_000, False)])

@@ -8,9 +8,9 @@ CHECK = "rule_staleness"
 def test_the_warning_and_its_hint(shop):
     assert shop.ok("check", "--only", CHECK) == (
         "[WARN] living-memory:rule_staleness (1 stale rule)\n"
-        "  Rule 'unused' has 0 rule_loaded events in last 5 features.\n"
+        "  Rule 'unused' has 0 rule_loaded events in last 5 features. (.aioson/rules/unused.md:1)\n"
         "  Hint:\n"
-        '    aioson memory:archive --id=rule:unused --reason="<reason>"\n'
+        '    living-memory archive rule:unused --reason="no load in the last 5 features"\n'
     )
 
 
@@ -48,8 +48,11 @@ def test_what_is_inside_the_window(repo):
         "rule:always": "always_on",
     }
     found = repo.check(CHECK)
-    assert found["summary"] == "4 stale rules; 1 not judged: newer than the window"
-    assert found["findings"][-1]["hint"] == 'living-memory archive rule:squad/nested --reason="<reason>"'
+    assert found["summary"] == "7 of 8 rules judged; 4 stale rules; 1 not judged: newer than the window"
+    assert (
+        found["findings"][-1]["hint"]
+        == 'living-memory archive rule:squad/nested --reason="no load in the last 5 features"'
+    )
 
 
 def test_too_few_features(repo):
@@ -61,11 +64,11 @@ def test_too_few_features(repo):
 
 def test_a_fresh_clone_accuses_nothing_says_why_and_leaves_no_file(shop, tmp_path):
     clone = shop.clone(tmp_path / "clone")
-    before = sorted(clone.root.rglob("*"))
-    assert {check["status"] for check in clone.report()["checks"]} == {"skip"}
+    before = clone.files()
+    assert {check["status"] for check in clone.report()["checks"][:4]} == {"skip"}
     assert clone.verdicts(CHECK) == {"rule:used": "no_evidence", "rule:unused": "no_evidence"}
-    assert clone.ok("hook").count("git-ignored, so a fresh clone has none") == 3
-    assert sorted(clone.root.rglob("*")) == before
+    assert clone.ok("check").count("git-ignored, so a fresh clone has none") == 3
+    assert clone.files() == before
 
 
 def test_without_evidence_warn_reports_them_all(repo):
@@ -104,11 +107,11 @@ def test_doubt_about_the_recording_comes_first(repo, late, doubt):
         (".aioson/config/learning-loop.json", '{"enabled": false}'),
     ],
 )
-def test_opting_out_silences_all_but_archival(shop, name, text):
+def test_opting_out_silences_the_first_three_checks(shop, name, text):
     shop.write(name, text)
     shop.store()
-    assert shop.ok("check") == "[OK] living-memory:ttl_archival (nothing due, 0 remain active)\n"
-    assert [check["status"] for check in shop.report()["checks"]] == ["skip", "skip", "skip", "ok"]
+    assert shop.ok("check").startswith("[OK] living-memory:ttl_archival (nothing due, 0 remain active)\n")
+    assert [check["status"] for check in shop.report()["checks"]] == ["skip", "skip", "skip", "ok", "ok", "ok"]
 
 
 def test_the_learning_loop_decides_which_classifications_opt_out(shop):

@@ -8,7 +8,7 @@ from living_memory.model.dates import parse_day
 from story import ARCHIVE, DATA, SHOP_FINDINGS, TABLE, row
 
 SETTINGS = ".living-memory.yaml"
-RULE = ".claude/rules/a.md"
+RULE = ".cursor/rules/a.mdc"
 SAVED = {
     "bom": lambda text: "\ufeff" + text,
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -16,7 +16,7 @@ SAVED = {
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
     "empty lines": lambda text: "\n" + text.replace("\n", "\n\n"),
     "capitals": lambda text: re.sub(
-        r"\b(done|slug|status|paths|ignore|subject|entries)\b", lambda m: m[0].upper(), text
+        r"\b(done|slug|status|globs|ignore|subject|entries)\b", lambda m: m[0].upper(), text
     ),
     "slashed dates": lambda text: re.sub(r"(\d{4})-0?(\d+)-0?(\d+)", r"\1/\2/\3", text),
     "timestamps": lambda text: re.sub(r"\d{4}-\d\d-\d\d", r"\g<0>T00:00:00Z", text),
@@ -25,7 +25,7 @@ SAVED = {
 
 @pytest.fixture
 def typed(shop):
-    shop.write(RULE, "---\npaths:\n  - gone/**\nexpires: 2026-01-31\n---\nText\n")
+    shop.write(RULE, "---\nglobs:\n  - gone/**\nexpires: 2026-01-31\n---\nText\n")
     shop.write(SETTINGS, "ignore:\n  - subject: rule:unused\n    until: 2027-01-31\n")
     shop.store(row("old", "2025-01-31"), row("short", "2026-02-01", "2026-02-02"), row("fresh", "2026-02-15"))
     return shop

@@ -17,7 +17,7 @@ def test_our_file_overrides_the_other_tools_files(repo):
 def test_ignore_is_counted_and_lapses_after_until(shop):
     shop.write(".living-memory.yaml", f"ignore:\n- {{subject: 'rule:unused', reason: seasonal, until: {shop.today}}}")
     found = shop.check("rule_staleness")
-    assert (found["status"], found["summary"]) == ("ok", "1 ignored")
+    assert (found["status"], found["summary"]) == ("ok", "2 rules judged; 1 ignored")
     assert found["ignored"] == [{"subject": "rule:unused", "reason": "seasonal"}]
     shop.wait(1)
     assert shop.findings() == SHOP_FINDINGS

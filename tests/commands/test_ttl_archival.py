@@ -142,7 +142,8 @@ def test_a_hook_archives_only_what_git_does_not_track(repo, tracked, archived):
 def test_an_ignored_entry_stays(repo):
     repo.store(row("old", "2026-01-01"))
     repo.write(".living-memory.yaml", "ignore: [{subject: 'entry:id-old'}]")
-    assert "1 remains active; 1 ignored" in repo.ok("hook", *NOW)
+    assert repo.ok("hook", *NOW) == ""
+    assert "1 remains active; 1 ignored" in repo.ok("check", *NOW)
 
 
 def test_expired_rules_are_reported_and_never_moved(repo):

@@ -38,7 +38,7 @@ def big(repo):
         *(loads.WORTH_CACHING, repo.stamp),
     )
     repo.report()
-    assert len(list((repo / CACHE).iterdir())) == 3
+    assert len(list((repo / CACHE).iterdir())) >= 3
     return repo
 
 

@@ -33,7 +33,11 @@ def project(repo, tmp_path):
 @pytest.mark.parametrize("kind", TREES)
 def test_files_folders_and_links(project, kind):
     tree = open_tree(kind, project / "shop")
-    assert (tree.text("alias/a.md"), tree.size("alias/a.md"), tree.resolve("alias/a.md")) == ("A", 1, "docs/a.md")
+    assert (tree.text("alias/a.md"), tree.beginning("alias/a.md", 9)[0], tree.resolve("alias/a.md")) == (
+        "A",
+        1,
+        "docs/a.md",
+    )
     assert (tree.text("up"), tree.resolve("up"), tree.text("gone")) == ("Common", None, None)
     assert [tree.kind(name) for name in ("docs", "docs/a.md", "alias", "doc")] == ["folder", "file", "link", None]
     assert (tree.has_name("dangling"), tree.exists("dangling")) == (True, False)
@@ -68,7 +72,7 @@ def test_each_tree_has_its_own_version_and_all_see_untracked_state(project):
     assert [tree.text("common.md") for tree in trees] == ["Edited", "Staged", "Common"]
     assert [tree.exists("untracked.md") for tree in trees] == [True, False, False]
     assert [tree.text(".aioson/runtime/local") for tree in trees] == ["Local"] * 3
-    assert [tree.staged for tree in trees] == [[("M", "common.md")], [("M", "common.md")], []]
+    assert [[change.path for change in tree.staged] for tree in trees] == [["common.md"], ["common.md"], []]
 
 
 @pytest.mark.parametrize("options", [["--sparse"], ["--config=core.symlinks=false"]])

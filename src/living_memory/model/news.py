@@ -58,9 +58,10 @@ def only(report: Report, is_news: Callable[[Result, Finding | str], bool]) -> Re
     results = []
     for result in report.results:
         findings = sorted((f for f in result.findings if is_news(result, f)), key=lambda f: not (f.new or is_staged(f)))
-        notes = [note for note in result.notes if is_news(result, note) or (findings and note in result.caveats)]
+        warnings = [warning for warning in result.warnings if is_news(result, warning)]
+        notes = [note for note in result.notes if note in warnings or (findings and note in result.caveats)]
         if result.status is Status.ERROR or dict(result.params).get("archived"):
             results.append(result._replace(findings=tuple(findings), notes=tuple(notes or result.notes)))
-        elif findings or notes:
+        elif findings or warnings:
             results.append(result.narrowed(findings)._replace(notes=tuple(notes)))
     return report._replace(results=tuple(results), notes=())

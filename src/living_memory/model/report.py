@@ -90,7 +90,7 @@ class Result(NamedTuple):
     unjudged: tuple[Unjudged, ...] = ()
     ignored: tuple[Ignored, ...] = ()
     warnings: tuple[str, ...] = ()
-    """Those of the notes that name a fault, such as an unreadable file. A hook says each once."""
+    """The notes, or the summary, that name a fault, such as an unreadable file. A hook says each once."""
     caveats: tuple[str, ...] = ()
     """Those that qualify the findings, and go wherever they go. The other notes are remedies."""
     idle: bool = False

@@ -38,7 +38,7 @@ def read_names(tree: Tree, settings: Settings) -> tuple[list[Name], list[str]]:
     for path in sorted({*ALWAYS_ON, *tracked}):
         if (standing := always_on(path)) and tree.has_name(path) and not tree.is_folder(path):
             names.append(Name(path, Role.ALWAYS, *standing))
-    known = {name.path for name in names}
+    known = {name.path for name in names if name.role not in (Role.ALWAYS, Role.HELPER)}
     names += [name for name in _listed(tree, settings) if name.path not in known or name.role is Role.ALWAYS]
 
     # A git-ignored file is one developer's own, and CI would never see it.

@@ -30,7 +30,10 @@ def read_settings(project: Project, explicit: str | None, others: list[OtherTool
     if name:
         from living_memory.settings.yaml_file import read_config_file
 
-        found, wrong = read_config_file(lambda: explicit or project.readable(name), name)
+        try:
+            found, wrong = read_config_file(explicit or project.readable(name), name)
+        except Problem as problem:
+            found, wrong = {}, [str(problem)]
         values |= found
         problems += wrong
         certain = certain and not wrong

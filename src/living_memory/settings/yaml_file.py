@@ -86,9 +86,9 @@ SECTIONS: dict[str, dict[str, Convert]] = {
 IGNORE_KEYS: dict[str, Convert] = {"subject": _subject, "reference": str, "reason": str, "until": _day}
 
 
-def read_config_file(path: Callable[[], str], name: str) -> tuple[dict[str, Any], list[str]]:
+def read_config_file(path: str, name: str) -> tuple[dict[str, Any], list[str]]:
     try:
-        text = read_text(path(), name)
+        text = read_text(path, name)
         if text is None:
             raise Problem(f"{name} does not exist. Check the path given to --config.")
         refuse_conflicts(text.encode("utf-8", "surrogateescape"), name)
