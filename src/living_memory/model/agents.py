@@ -49,10 +49,11 @@ class Recorder(Word):
     MANUAL = "manual"
     CLAUDE = "claude"
     CURSOR = "cursor"
+    COPILOT = "copilot"
 
 
 # For whose rules can a missing load prove anything, and by which way of recording?
-# Cursor's hook does not list every rule in use, so it is in none of these.
+# The hooks of Cursor and Copilot do not list every rule in use, so they are in none of these.
 COMPLETE_RECORDING = {
     Agent.AIOSON: (Recorder.AIOSON, Recorder.MANUAL, Recorder.CLAUDE),
     Agent.CUSTOM: (Recorder.MANUAL, Recorder.CLAUDE),
