@@ -26,6 +26,8 @@ class Mention(NamedTuple):
     """The folder or package that a `cd`, a `--filter` or a drawing puts it in."""
     tool: str = ""
     """What runs the script, such as `npm run`."""
+    is_mould: bool = False
+    """Only the folder of a path with a placeholder, such as `notes/<day>.md`, which may be empty for now."""
 
 
 class Commit(NamedTuple):

@@ -13,6 +13,7 @@ from functools import cached_property
 from living_memory.model.dates import from_epoch
 from living_memory.model.references import Commit
 from living_memory.repo.cache import WORTH_CACHING, Answers, Cache
+from living_memory.repo.files import MIB
 from living_memory.repo.git import RAW_DIFF, GitError
 from living_memory.repo.tree import Tree
 
@@ -72,12 +73,20 @@ class Past:
         numbers = sorted(set(lost.values()))
         if len(numbers) < 2:
             return False
-        lasts, before = sorted(path for path in lost if lost[path] == numbers[-1])[:20], self.id_of(numbers[-2])
-        key = f"had {before} {lasts}"
+        lasts = sorted(path for path in lost if lost[path] == numbers[-1])[:20]
+        return not any(self._had(numbers[-2], path) for path in lasts)
+
+    def _had(self, number: int, path: str) -> bool:
+        """Asks for the folder, which a partial clone has too."""
+        folder, _, name = path.rpartition("/")
+        key = f"had {self.id_of(number)} {path}"
         if key not in self.answers:
-            listed = self.git.run("--literal-pathspecs", "ls-tree", "--name-only", before or "", "--", *lasts)
-            self.answers[key] = bool(listed)
-        return not self.answers[key]
+            try:
+                listed = self.git.blob(f"{self.id_of(number)}:{folder}", 16 * MIB)[1] if "\n" not in folder else b""
+            except GitError:
+                listed = b""
+            self.answers[key] = os.fsencode(f" {name}\0") in listed
+        return bool(self.answers[key])
 
     def versions(self, path: str) -> list[tuple[int, str]]:
         return list(_unpacked(self._versions.get(path, "")))

@@ -1,6 +1,7 @@
 """Which words the tracked code still mentions. One search of HEAD is kept, and corrected by what has changed since."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from living_memory.repo.git import GitError
 from living_memory.repo.tree import Change, Tree
 
 _MOST_CHANGED = 100
+_COMMENT = re.compile(r"(?m)^[ \t]*(?://|/?\*+ |# ).*")
 
 
 def mentioned(tree: Tree, words: Iterable[str], is_code: Callable[[str], bool]) -> set[str]:
@@ -31,7 +33,7 @@ def mentioned(tree: Tree, words: Iterable[str], is_code: Callable[[str], bool]) 
     found = {word for word in wanted if not changed.issuperset(places[word])}
     for change in changes if found != wanted else ():
         text = _text(tree, change) if is_code(change.path) else ""
-        found |= {word for word in wanted if word in text}
+        found |= {word for word in wanted if word in text and word in _COMMENT.sub("", text)}
     return found
 
 
@@ -49,7 +51,7 @@ def _search(tree: Tree, words: set[str], is_code: Callable[[str], bool]) -> dict
     places: dict[str, set[str]] = {word: set() for word in words}
     for record in output.split("\n"):
         path, _, line = record[len(head) + 1 :].partition("\0")
-        for word in words if is_code(path) else ():
+        for word in words if is_code(path) and not _COMMENT.match(line) else ():
             if word in line:
                 places[word].add(path)
     return {word: sorted(paths) for word, paths in places.items()}

@@ -25,6 +25,7 @@ _LINK = re.compile(
 _IMPORT = re.compile(rf"(?<![^\s(*])@((?:[\w.~/+-]|\\ ){{1,{LONGEST}}})|#\[\[file:([^]\n]{{1,{LONGEST}}})\]\]")
 _REMOTE = re.compile(r"\[[^][\n]{1,200}\](?=\(http)")
 _RUN_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
+_MOULD = re.compile(r"[^\s`]{0,80}[<{$%]")
 _KEEP = re.compile(r"(?i)(?:<!--|#|//)\s{0,9}living-memory:\s{0,9}ignore\b")
 _Found = tuple[Form, Word, str, str]
 """A form, a word whose place counts from the start of its block, and `Mention.within` and `Mention.tool`."""
@@ -61,7 +62,9 @@ def mentions_in(lines: list[str], passages: list[tuple[Block, str, list[Span]]])
             excuse: Excuse = "marked" if kept else "wording" if worded else ""
             ids[number] = ids.get(number) or line_id(lines[number])
             place = (number + 1, word.start - starts[row] + 1, ids[number])
-            mentions.append(Mention(form, word.name, text[word.start : word.end], *place, excuse, within, tool))
+            is_mould = word.name[-1] == "/" and bool(_MOULD.match(text, word.end))
+            written = text[word.start : word.end]
+            mentions.append(Mention(form, word.name, written, *place, excuse, within, tool, is_mould))
         in_example = in_example and not re.search(r"(?i)</(?:\w+[-_])?examples?>", text)
     return sorted(mentions, key=lambda mention: (mention.line, mention.column))
 

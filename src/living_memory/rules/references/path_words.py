@@ -40,7 +40,7 @@ def path_in(word: Word, *, in_prose: bool = False) -> Word | None:
     if lead := _PROJECT.match(text) or re.match("@(?=.)|mdc:|#file:", text):
         text, start = text[lead.end() :], start + lead.end()
     text = _TAIL.sub("", text)
-    name = text.replace("\\", "/") if "/" not in text and not in_prose else text
+    name = text.replace("\\", "/") if "/" not in text and not in_prose and "\\" in text[:-1] else text
     if wild := re.search(r"[*?<>{}$%]", name):
         name = name[: name.rfind("/", 0, wild.start()) + 1]
     if not re.search(r"\w", name) or "//" in name or _PLACEHOLDER.search(name):

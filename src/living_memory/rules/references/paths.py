@@ -16,6 +16,8 @@ _EVERYWHERE = {
     *(".env", ".env.local", ".DS_Store", "SECURITY.md", "CODE_OF_CONDUCT.md", "node_modules/", "vendor/", "dist/"),
     *("build/", "target/", "out/", "tmp/", "coverage/", "__pycache__/"),
 }
+_EXAMPLES = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|demos?|playgrounds?|references|starters?)/")
+_TESTS = re.compile(r"(?i)(?:^|/)_*(?:tests?|specs?|e2e|mocks?)_*/")
 
 
 class Removal(NamedTuple):
@@ -78,10 +80,17 @@ def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presenc
         found = [item for item in found if not is_a_folder_here or f"/{top}/" in f"/{item.path}"]
     is_partial = is_plain and not mention.name.startswith(("/", "../")) and not (is_bare and mention.form == "word")
     if is_partial and not is_pointer and (is_bare or not found):
-        ends = (item for item in removed.items() if item[0].endswith(f"/{tail}") and not is_foreign(item[0]))
+        ends = (item for item in removed.items() if item[0].endswith(f"/{tail}") and _is_ours(item[0], tail, bases))
         found += [Removal(path, number, None) for path, number in ends if not (found and presence.is_ignored(path))]
     if not found or is_present(mention, bases, presence):
         return None
     if any(presence.is_ignored(item.path) or presence.is_only_untracked(item.path) for item in found):
         return None
     return max(found, key=lambda item: item.number)
+
+
+def _is_ours(path: str, tail: str, bases: list[str]) -> bool:
+    """A `main.py` that some example or test once had is not the one that the text means."""
+    above = path.removesuffix(tail).removeprefix(next(base for base in bases if path.startswith(base)))
+    is_a_test = re.search(r"(?i)test|spec", tail)
+    return not is_foreign(path) and not _EXAMPLES.search(above) and bool(is_a_test or not _TESTS.search(above))

@@ -191,6 +191,8 @@ def _described(past: Past, suspects: list[_Suspect], presence: Presence, left: d
         if move is None:
             left[file.subject] = Why.SHALLOW_HISTORY
             continue
+        if not move.to and _may_come_back(past, mention, removal):
+            continue
         bases = bases_of(file, past.tree)
         texts = [
             reworded(item.mention, item.removal, move.to, bases, prefix, presence)
@@ -203,3 +205,16 @@ def _described(past: Past, suspects: list[_Suspect], presence: Presence, left: d
             if text and None not in texts
         )
         yield Stale(file.subject, file.path, mention, removal.path, commits[removal.number], move, repair)
+
+
+def _may_come_back(past: Past, mention: Mention, removal: paths.Removal) -> bool:
+    """git forgets an empty folder, where the text may still rightly send new files."""
+    if not removal.path.endswith("/"):
+        return mention.form != "script" and past.come_and_go({removal.path: removal.number})
+    if mention.is_mould or (removal.base is None and "/" not in paths.tail_of(mention).rstrip("/")):
+        return True
+    key = f"refilled {past.id_of(removal.number)} {removal.path}"
+    if key not in past.answers or removal.number > past.last:
+        lost = {path: number for path, number in past.removed_files.items() if path.startswith(removal.path)}
+        past.answers[key] = past.come_and_go(lost)
+    return bool(past.answers[key])

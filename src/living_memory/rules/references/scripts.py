@@ -2,13 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
-from living_memory.formats.manifests import MANIFESTS, PACKAGE, Manifest, package
+from living_memory.formats.manifests import MANIFEST_NAMES, MANIFESTS, PACKAGE, Manifest, package
 from living_memory.model.references import Mention
 from living_memory.repo.files import MIB, decode
 from living_memory.repo.past import Past
 from living_memory.repo.tree import blob_of
+from living_memory.rules.places import is_foreign
 from living_memory.rules.references.paths import Removal
 from living_memory.rules.references.presence import joined
 
@@ -36,10 +38,22 @@ class Scripts:
             mention.tool != "npm run" and manifest is PACKAGE and self._wraps_its_binary(blob, mention.name)
         ):
             return None
-        # With its manifest gone, the command runs against one further up.
-        above = [base for base in bases if len(base) < len(posixpath.dirname(path))]
-        outer = "" if path in self._tree.entries else self._manifest_for(mention, manifest, above)
-        return None if outer and self._offers_now(manifest, outer, mention) else Removal(path, number, "")
+        others = () if mention.within else self._above_and_below(manifest, path)
+        return (
+            None if any(self._offers_now(manifest, other, mention) for other in others) else Removal(path, number, "")
+        )
+
+    def _above_and_below(self, manifest: Manifest, path: str) -> Iterator[str]:
+        """The words around a command may send it to one of these."""
+        folder = path[: path.rfind("/") + 1]
+        for other in self._manifests:
+            above, slash, name = other.rpartition("/")
+            if name in manifest.names and (other.startswith(folder) or folder.startswith(above + slash)):
+                yield other
+
+    @cached_property
+    def _manifests(self) -> list[str]:
+        return [path for path in self._tree.entries if path.endswith(MANIFEST_NAMES) and not is_foreign(path)]
 
     def _manifest_for(self, mention: Mention, manifest: Manifest, bases: list[str]) -> str:
         """The nearest, or the one that a `cd` or a `--filter` names. It may have been removed."""

@@ -27,14 +27,15 @@ _TO_BE_MADE = (
 )
 _IF_PRESENT = r"\b(?:if|when|where) (?:\w+ ){0,4}(?:present|exists?|available|missing|absent)\b|\bif any\b|\(optional\)"
 _DATE = r"\b20\d\d-[01]\d-[0-3]\d\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?:\d\d?, )?20\d\d\b"
+_NAMING = r"\b(?:(?:pascal|camel|kebab|snake|lower|upper)[ -]?case|naming)\b"
 
-_ANYWHERE = re.compile(f"{_PAST}|{_IF_PRESENT}")
+_ANYWHERE = re.compile(f"{_PAST}|{_IF_PRESENT}|{_NAMING}")
 _BEFORE = re.compile(f"{_NEGATION}|{_EXAMPLE}|{_TO_BE_MADE}")
 _RIGHT_AFTER = re.compile(r"\W{0,4}(?:(?:is|are|will be|gets?) (?:\w+ )?(?:generated|created|written)|new\)|to be )")
 _HEADING = re.compile(
     r"\b(?:removed|deleted|deprecated|retired|obsolete|history|historical|changelog|change log"
     r"|recent (?:changes|updates)|completed|previous|before|old|lessons learned|anti-?patterns?"
-    rf"|examples?|samples?|templates?|planned|roadmap|future)\b|{_DATE}"
+    rf"|examples?|samples?|templates?|naming|planned|roadmap|future)\b|{_DATE}"
 )
 _COLUMN = re.compile(
     r"\b(?:old|before|was|previous|former|from|legacy|removed|deprecated|examples?|avoid|wrong|bad|don.t)\b"
