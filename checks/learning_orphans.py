@@ -66,6 +66,7 @@ def learning_orphans(snapshot: Snapshot) -> Result:
         why = f" {NO_DATABASE} Share it with `living-memory sync`." if snapshot.uses_aioson else ""
         skip = f"No learnings are on record.{why}"
     summary = count(len(tally.findings), "orphaned learning") if tally.findings else ""
+    summary = summary or ("" if tally.passed or tally.ignored else "no learning stands promoted")
     return tally.result(summary, skip=skip, idle=not (tally.unjudged or snapshot.uses_aioson or lessons.found))
 
 

@@ -101,14 +101,15 @@ def _with_lessons(sources: Sources, snapshot: Snapshot) -> Snapshot:
     lessons, window = read_lessons(sources.tree, sources.settings), snapshot.wide_window
     if not lessons.found:
         return replace(snapshot, lessons=lessons)
-    from living_memory.evidence.learnings.promotions import Promotions, has_grown
+    from living_memory.evidence.learnings.growth import has_grown
+    from living_memory.evidence.learnings.promotions import Promotions
 
     promotions = Promotions(sources.dates, sources.files, lambda: sources.past)
     lessons = lessons._replace(found=tuple(map(promotions.with_targets, lessons.found)))
     if sources.git.head and window.full and window.certain and window.opens:
         with suppress(GitError):  # A partial clone.
             then = sources.chain.last_until(window.opens)
-            lessons = lessons._replace(has_grown=not then or has_grown(sources.git, lessons.found, then))
+            lessons = lessons._replace(has_grown=not then or has_grown(sources.tree, lessons, then))
     return replace(snapshot, lessons=lessons)
 
 

@@ -29,6 +29,8 @@ class Lesson(NamedTuple):
     """As typed."""
     targets: tuple[Target, ...] = ()
     store: str = ""
+    shows_format: bool = True
+    """A folder in which no file does is no store of learnings."""
 
     @property
     def name(self) -> str:
@@ -38,5 +40,7 @@ class Lesson(NamedTuple):
 class Lessons(NamedTuple):
     found: tuple[Lesson, ...] = ()
     problems: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    """All those of the stores, also where no entry was recognised."""
     has_grown: bool | None = None
     """Whether any was added inside the window. None if that cannot be told."""

@@ -6,7 +6,7 @@ from living_memory.evidence.learnings.values import day_in, features_in, paths_i
 from living_memory.model.lessons import Lesson
 
 _FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})([^`]*)")
-_HEADING = re.compile(r"(?i) {0,3}#{1,4}[ \t]*[*\[]*((?:LRN|ERR|FEAT)-\d[\w-]*)[*\]]*(.*)")
+_HEADING = re.compile(r"(?i) {0,3}#{1,4}[ \t]*[*\[]*((?:LRN|ERR|FEAT)-\d[\w-]*|\d{4}-\d\d-\d\d)[*\]]*(.*)")
 _FIELD = re.compile(r"[\s>*+-]*([A-Za-z][A-Za-z _-]{2,20})\**[ \t]*[:\uff1a]\**(.*)")
 _TARGETS = ("promoted", "promotedto", "skillpath")
 

@@ -13,7 +13,8 @@ def solution_in(text: str, path: str) -> list[Lesson]:
     fields = meant_fields(head_of(text))
     is_dated = any(key in fields for key in ("date", "created"))
     is_sorted = any(key in fields for key in ("tags", "category", "module"))
-    return [_page(fields, text, path)] if "problem_type" in fields or (is_dated and is_sorted) else []
+    shows_format = "problem_type" in fields or (is_dated and is_sorted)
+    return [_page(fields, text, path)._replace(shows_format=shows_format)]
 
 
 def aioson_learning_in(text: str, path: str) -> list[Lesson]:

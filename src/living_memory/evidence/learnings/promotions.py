@@ -1,4 +1,4 @@
-"""What history says of the files that learnings were promoted to, and whether the learnings still grow."""
+"""What history says of the files that learnings were promoted to."""
 
 import posixpath
 from collections.abc import Callable, Sequence
@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from living_memory.model.lessons import Lesson, Target
 from living_memory.model.memory_files import MemoryFile
 from living_memory.repo.file_dates import FileDates
-from living_memory.repo.files import MIB, decode
-from living_memory.repo.git import Git, GitError
+from living_memory.repo.git import GitError
 
 if TYPE_CHECKING:
     from living_memory.repo.past import Past
@@ -80,16 +79,3 @@ class Promotions:
                     return Target(move.to.removeprefix(tree.prefix), "written")
                 return Target(name.removeprefix(tree.prefix), "removed", commit=past.describe([number])[number])
         return Target(path, "no_history" if tree.git.boundary else "unknown")
-
-
-def has_grown(git: Git, lessons: Sequence[Lesson], commit: str) -> bool:
-    """Whether any of these was not there at that commit."""
-    tops = {git.project.prefix + lesson.path.partition("/")[0] for lesson in lessons}
-    listed = git.run("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", *sorted(tops))
-    records = (record.partition("\t") for record in decode(listed).split("\0")[:-1])
-    blobs = {path.removeprefix(git.project.prefix): about.rpartition(" ")[2] for about, _, path in records}
-    if any(lesson.path not in blobs for lesson in lessons):
-        return True
-    entries = [lesson for lesson in lessons if lesson.name != lesson.path]
-    texts = {path: decode(git.blob(blobs[path], 4 * MIB)[1]).lower() for path in {entry.path for entry in entries}}
-    return any(entry.name.lower() not in texts[entry.path] for entry in entries)

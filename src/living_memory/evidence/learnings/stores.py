@@ -1,6 +1,7 @@
 """Where learnings are kept. A store is one reader and a line of `STORES`."""
 
 from collections.abc import Callable, Iterator
+from datetime import date
 from importlib import import_module
 
 from living_memory.formats import globs
@@ -37,7 +38,9 @@ def read_lessons(tree: Tree, settings: Settings) -> Lessons:
         except Problem as problem:
             problems.append(str(problem))
     known.save()
-    return Lessons(tuple(found), tuple(problems))
+    stores = {lesson.store for lesson in found if lesson.shows_format}
+    files = (path for path, (store, _) in places.items() if store in stores and tree.resolve(path) not in private)
+    return Lessons(tuple(lesson for lesson in found if lesson.store in stores), tuple(problems), tuple(files))
 
 
 def _places(tree: Tree, settings: Settings) -> Iterator[tuple[str, str, str]]:
@@ -57,14 +60,12 @@ def _read(tree: Tree, path: str, reader: str, known: Answers) -> list[Lesson]:
     key = f"{blob} {reader} {path}"
     if key in known:
         return [
-            Lesson(subject, title, path, line, parse_day(day), tuple(features), is_promoted, tuple(to))
-            for subject, title, line, day, features, is_promoted, to in known[key]
+            x._replace(logged=parse_day(str(x.logged)), features=tuple(x.features), promoted_to=tuple(x.promoted_to))
+            for x in map(Lesson._make, known[key])
         ]
     module, name = reader.split(".")
     read: Callable[[str, str], list[Lesson]] = getattr(import_module(f"{__package__}.{module}"), name)
     lessons = read(tree.text(path, _LIMIT) or "", path)
     if blob:
-        known[key] = [
-            (x.subject, x.title, x.line, str(x.logged), x.features, x.is_promoted, x.promoted_to) for x in lessons
-        ]
+        known[key] = [[str(value) if isinstance(value, date) else value for value in lesson] for lesson in lessons]
     return lessons

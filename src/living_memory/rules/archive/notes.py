@@ -2,7 +2,6 @@
 
 import os
 from datetime import date
-from functools import cached_property
 from itertools import count
 
 from living_memory.archive_records import ARCHIVE, Passage, Record, read_records, record_stem
@@ -13,7 +12,7 @@ from living_memory.model.step import Step
 from living_memory.repo import disk
 from living_memory.repo.files import MIB, read_bytes
 from living_memory.repo.project import Project
-from living_memory.rules.archive.passages import CONTEXT, place_in, sums, with_passage, without_mark
+from living_memory.rules.archive.passages import CONTEXT, sums, with_archived, with_passage, without_mark
 
 
 def _lines(project: Project, path: str) -> Lines:
@@ -21,11 +20,6 @@ def _lines(project: Project, path: str) -> Lines:
     if data is None:
         raise Problem(f"{path} is not in this checkout, so nothing was moved. Put the file back, then run this again.")
     return Lines(data)
-
-
-def _place_of(record: Record, passage: Passage, lines: list[str]) -> int:
-    is_section = passage.text.lstrip().startswith("#")
-    return place_in(lines, passage.above.split(), passage.below.split(), record.position, is_section=is_section)
 
 
 def _is_in_its_file(passage: Passage, file: Lines) -> bool:
@@ -39,6 +33,13 @@ def archived_notes(project: Project) -> list[Record]:
     return sorted(records, key=lambda record: record.passage.number if record.passage else 0)
 
 
+def _records_of(project: Project, path: str, file: Lines) -> tuple[list[tuple[int, Passage]], list[str]]:
+    """The places of the passages that are out of this file, and the names of the records that a kill left void."""
+    records = [(r, r.passage) for r in archived_notes(project) if r.passage and r.passage.path == path]
+    void = [record.name for record, passage in records if _is_in_its_file(passage, file)]
+    return [(record.position, passage) for record, passage in records if record.name not in void], void
+
+
 class NoteFile:
     """One file, from which several notes may leave in any order."""
 
@@ -46,21 +47,10 @@ class NoteFile:
         self._project, self._path = project, path
         self._file = _lines(project, path)
         self._gone: set[int] = set()
-        records = [(r, r.passage) for r in archived_notes(project) if r.passage and r.passage.path == path]
-        self._void = [record for record, passage in records if _is_in_its_file(passage, self._file)]
-        self._earlier = [(record, passage) for record, passage in records if record not in self._void]
-        self._numbers = count(max((passage.number for _, passage in records), default=0) + 1)
-
-    @cached_property
-    def _whole(self) -> tuple[list[str], list[int | None]]:
-        """With the archived passages in their places, so that neighbours return in order. Also each line's index."""
-        lines = list(self._file.lines)
-        indexes: list[int | None] = list(range(len(lines)))
-        for record, passage in reversed(self._earlier):
-            at = _place_of(record, passage, lines)
-            added = Lines(passage.text.encode("utf-8", "surrogateescape")).lines
-            lines[at:at], indexes[at:at] = added, [None] * len(added)
-        return lines, indexes
+        earlier, self._void = _records_of(project, path, self._file)
+        self._numbers = count(max((passage.number for _, passage in earlier), default=0) + 1)
+        whole = with_archived(self._file.lines, earlier)  # So that neighbours return in order.
+        self._sums, self._owners = sums([line for line, _ in whole]), [owner for _, owner in whole]
 
     def _left(self) -> str:
         return "".join(line for number, line in enumerate(self._file.lines) if number not in self._gone)
@@ -70,9 +60,8 @@ class NoteFile:
         text = "".join(self._file.lines[first:end])
         if first == end or note.mark.written.partition("\n")[0] not in text:
             raise Problem(f"{note.place}: {note.problem or 'the file has changed meanwhile'}. Nothing was moved.")
-        lines, indexes = self._whole
-        start, stop = indexes.index(first), indexes.index(end - 1) + 1
-        above, below = sums(lines[max(start - CONTEXT, 0) : start]), sums(lines[stop : stop + CONTEXT])
+        start, stop = self._owners.index(first), self._owners.index(end - 1) + 1
+        above, below = self._sums[max(start - CONTEXT, 0) : start], self._sums[stop : stop + CONTEXT]
         last_day = str(date.min if note.has_ended else note.last_day or date.max)
 
         def apply() -> None:
@@ -80,7 +69,7 @@ class NoteFile:
             if _lines(project, self._path).text != before:
                 raise Problem(f"{self._path} has changed meanwhile. Run this again.")
             while self._void:
-                disk.remove(project.writable(self._void.pop().name))
+                disk.remove(project.writable(self._void.pop()))
             stem = f"{ARCHIVE}/{record_stem(note.subject, today)}"
             names = (f"{stem}{f'-{attempt}' * (attempt > 1)}.json" for attempt in count(1))
             name = next(name for name in names if not os.path.lexists(project.path(name)))
@@ -105,7 +94,8 @@ def plan_restore(project: Project, record: Record, passage: Passage, today: date
     def apply() -> None:
         file = _lines(project, passage.path)
         if not _is_in_its_file(passage, file):
-            at = _place_of(record, passage, file.lines)
+            owners = [owner for _, owner in with_archived(file.lines, _records_of(project, passage.path, file)[0])]
+            at = sum(isinstance(owner, int) for owner in owners[: owners.index(passage)])
             returning = passage._replace(moving=text, copies=file.text.count(text) + 1)
             disk.write(project.writable(record.name), record._replace(passage=returning).serialize())
             disk.write(project.writable(passage.path), file.encoded(with_passage(file.lines, at, text, file.newline())))

@@ -5,6 +5,9 @@ import zlib
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from living_memory.archive_records import Passage
+from living_memory.formats.lines import Lines
+
 CONTEXT = 40
 """Lines that are remembered on each side."""
 _BLANK = "-"
@@ -16,18 +19,41 @@ def sums(lines: Sequence[str]) -> list[str]:
     return [f"{zlib.crc32(text.encode('utf-8', 'surrogateescape')):x}" if text else _BLANK for text in words]
 
 
-def place_in(lines: Sequence[str], above: list[str], below: list[str], position: int, *, is_section: bool) -> int:
-    """The index at which a passage goes back. With none of its neighbours left, that is the end."""
-    now = sums(lines)
-    if now[max(position - len(above), 0) : position] == above and now[position : position + len(below)] == below:
-        return position
+def with_archived(lines: Sequence[str], archived: Sequence[tuple[int, Passage]]) -> list[tuple[str, int | Passage]]:
+    """The text with its archived passages in their places. Each line comes with its index or its passage."""
+    whole: list[tuple[str, int | Passage]] = [(line, number) for number, line in enumerate(lines)]
+    exact = list(whole)
+    for position, passage in sorted(archived):
+        exact[position:position] = _lines_of(passage)
+    now = sums([line for line, _ in exact])
+    if all(_fits(now, position, passage) for position, passage in archived):
+        return exact
+    for _, passage in sorted(archived):
+        at = _likeliest_place(sums([line for line, _ in whole]), passage)
+        whole[at:at] = _lines_of(passage)
+    return whole
+
+
+def _lines_of(passage: Passage) -> list[tuple[str, Passage]]:
+    return [(line, passage) for line in Lines(passage.text.encode("utf-8", "surrogateescape")).lines]
+
+
+def _fits(now: list[str], position: int, passage: Passage) -> bool:
+    above, below, end = passage.above.split(), passage.below.split(), position + len(_lines_of(passage))
+    return now[max(position - len(above), 0) : position] == above and now[end : end + len(below)] == below
+
+
+def _likeliest_place(now: list[str], passage: Passage) -> int:
+    """Beside the nearest neighbour that is left, or else at the end."""
+    above, below = passage.above.split(), passage.below.split()
     blocks = SequenceMatcher(None, above + below, now, autojunk=False).get_matching_blocks()
     pairs = [(a + n, b + n) for a, b, size in blocks if set(now[b : b + size]) - {_BLANK} for n in range(size)]
-    before = max((at + 1 for was, at in pairs if was < len(above)), default=None if above else 0)
-    after = min((at for was, at in pairs if was >= len(above)), default=None if below else len(now))
     # What was written into the gap belongs to the section before, or follows the item.
-    places = (after, before) if is_section else (before, after)
-    return next((at for at in places if at is not None), len(now))
+    is_section = passage.text.lstrip().startswith("#")
+    places = [(len(above) - 1 - was, is_section, at + 1) for was, at in pairs if was < len(above)]
+    places += [(was - len(above), not is_section, at) for was, at in pairs if was >= len(above)]
+    places += [(1, False, 0)] * (not above) + [(0, not is_section, len(now))] * (not below)
+    return min(places, default=(0, False, len(now)))[2]
 
 
 def with_passage(lines: Sequence[str], at: int, text: str, newline: str) -> str:
