@@ -6,7 +6,7 @@ from living_memory.checks import hints
 from living_memory.checks.expiring_notes import judge_notes
 from living_memory.checks.tally import Tally
 from living_memory.model.dates import why_unreadable
-from living_memory.model.entries import Due, Entry, due_entries
+from living_memory.model.entries import Due, Entry, due_entries, last_recall, unreadable_entries
 from living_memory.model.report import Check, Finding, Result
 from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.text import count, shell
@@ -25,9 +25,10 @@ def ttl_archival(snapshot: Snapshot) -> Result:
     reasons: dict[int, Word] = {
         entry.line: why for entry, why in due_entries(memory.entries, snapshot.settings, snapshot.today)
     }
+    causes = {entry.line: cause for entry, cause in unreadable_entries(memory, snapshot.settings, snapshot.today)}
     for entry in memory.entries:
-        if entry.problem or entry.line in reasons:
-            finding = _finding(snapshot, entry, reasons.get(entry.line, Reason.UNREADABLE))
+        if entry.line in causes or entry.line in reasons:
+            finding = _finding(snapshot, entry, reasons.get(entry.line, Reason.UNREADABLE), causes.get(entry.line, ""))
             tally.accuse(finding._replace(key=(entry.key, str(entry.day))) if ids[entry.id] > 1 else finding)
         else:
             tally.passed.append(entry.subject)
@@ -65,20 +66,24 @@ def ttl_archival(snapshot: Snapshot) -> Result:
     )
 
 
-def _finding(snapshot: Snapshot, entry: Entry, reason: Word) -> Finding:
+def _finding(snapshot: Snapshot, entry: Entry, reason: Word, cause: str) -> Finding:
     memory, settings = snapshot.memory, snapshot.settings
     # Nothing from inside an encrypted store is shown but the id.
     name = f"Entry {entry.id}" if memory.encrypted else f"Entry '{entry.key}'"
     hint = hints.ours(snapshot, "archive")
     if reason is Reason.UNREADABLE:
-        cause = entry.shown_problem(memory.encrypted)
         message = f"{name} at {memory.path}:{entry.line} stays, because {cause}."
         advice = f"# correct line {entry.line} of {shell(memory.path)}, or else archive the entry"
         hint = f"{advice}\n{hints.archive(snapshot, entry.subject, 'its date or TTL cannot be read')}"
     elif reason is Due.TTL_EXPIRED:
         message = f"{name} expired on {entry.ttl}."
     elif reason is Due.TOO_OLD:
-        message = f"{name} dates from {entry.day}, more than {count(settings.max_age_days, 'day')} ago."
+        ago, recalled = f"more than {count(settings.max_age_days, 'day')} ago", entry.terms.recalled
+        message = f"{name} dates from {entry.day}, {ago}."
+        if last_recall(entry.terms, settings, snapshot.today):
+            message = f"{name} dates from {entry.day} and was last recalled on {recalled}, {ago}."
+        elif settings.recall_resets_age and recalled and recalled > snapshot.today:
+            message += f" Its last recall, on {recalled}, lies in the future and is set aside."
     else:
         message = f"{name} is among the least important in a store above its cap of {settings.max_entries}."
     return Finding(entry.subject, reason, message, hint, memory.path, 1 if memory.encrypted else entry.line)

@@ -46,8 +46,7 @@ def describe_pass(plan: Pass, dry_run: bool) -> list[str]:
     lines += [f"  {entry.subject}{'' if memory.encrypted else f' {entry.key}'} ({reason})" for entry, reason in listed]
     if rest := len(plan.moves) - len(listed):
         lines.append(f"  ... and {rest} more, all in {plan.archive}")
-    for entry in memory.entries:
-        if entry.problem:
-            cause = entry.shown_problem(memory.encrypted)
-            lines.append(f"  {entry.subject} at {memory.path}:{entry.line} stays, because {cause}.")
-    return lines
+    lines += [
+        f"  {entry.subject} at {memory.path}:{entry.line} stays, because {cause}." for entry, cause in plan.unreadable()
+    ]
+    return lines + [f"  {warning}" for warning in memory.warnings]

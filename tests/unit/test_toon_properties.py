@@ -41,7 +41,7 @@ def test_no_row_is_lost_or_invented_and_a_second_pass_does_nothing(data, archive
         kept = rows.without(document, leaving)
         archived = rows.with_rows(parser.parse(archive), moved, header=b"archived")
     except Problem:
-        assert any(entry.problem for entry in (*document.entries, *parser.parse(archive).entries))
+        assert any(entry.terms.problem for entry in (*document.entries, *parser.parse(archive).entries))
         return
     assert rows_of(data) + rows_of(archive) == rows_of(kept) + rows_of(archived)
     assert due_entries(parser.parse(kept).entries, limits, TODAY) == []

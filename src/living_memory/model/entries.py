@@ -1,5 +1,6 @@
 """A memory store's entries, and which of them are due for the archive."""
 
+from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
@@ -13,28 +14,59 @@ class Due(Word):
     OVER_CAP = "over_cap"
 
 
+@dataclass(eq=False, slots=True)
+class Terms:
+    """All that decides when an entry leaves. Rows that agree share one, so a large store is judged in few steps."""
+
+    day: date | None
+    ttl: date | None
+    recalled: date | None
+    accessed: int
+    protected: bool
+    """Pinned or critical."""
+    obsolete: bool
+    problem: str
+    """Why the date or the TTL cannot be read."""
+    recall_problem: str
+
+
 class Entry(NamedTuple):
-    id: str
-    key: str
+    raw_id: bytes
+    raw_key: bytes
+    """Both are decoded when asked for, which for most rows is never."""
     line: int
     start: int
     end: int
     """With `start`, the row's bytes in its file, without the line break before or after it."""
-    day: date | None
-    ttl: date | None = None
-    accessed: int = 0
-    protected: bool = False
-    """Pinned or critical."""
-    obsolete: bool = False
-    problem: str = ""
+    terms: Terms
+
+    @property
+    def id(self) -> str:
+        return as_word(self.raw_id)
+
+    @property
+    def key(self) -> str:
+        return as_word(self.raw_key)
 
     @property
     def subject(self) -> str:
         return f"entry:{self.id}"
 
-    def shown_problem(self, encrypted: bool) -> str:
-        """`problem` quotes the row, and nothing from inside an encrypted store may be shown."""
-        return "its date or TTL cannot be read" if encrypted else self.problem
+    @property
+    def day(self) -> date | None:
+        return self.terms.day
+
+    @property
+    def ttl(self) -> date | None:
+        return self.terms.ttl
+
+    @property
+    def protected(self) -> bool:
+        return self.terms.protected
+
+
+def as_word(field: bytes) -> str:
+    return field.decode("utf-8", "surrogateescape").strip()
 
 
 class Memory(NamedTuple):
@@ -57,39 +89,72 @@ class Memory(NamedTuple):
         return [entry.subject if self.encrypted else f"entry:{entry.key}" for entry in self.entries]
 
 
-def leaves_on(entry: Entry, settings: Settings) -> tuple[int, Due] | None:
-    """The first day, as an ordinal, on which its TTL or its age makes an entry due, and which of them."""
-    if entry.problem or entry.day is None:
+def last_recall(terms: Terms, settings: Settings, today: date) -> date | None:
+    """The recall from which the age counts, if any. One after tomorrow comes from a wrong clock, and is set aside."""
+    recalled = terms.recalled if settings.recall_resets_age else None
+    return recalled if recalled and terms.day and terms.day < recalled and (recalled - today).days <= 1 else None
+
+
+def _leaves(terms: Terms, settings: Settings, today: date) -> tuple[int, Due] | None:
+    if terms.problem or terms.day is None:
         return None
-    by_ttl = (entry.ttl.toordinal(), Due.TTL_EXPIRED) if entry.ttl else None
-    if (by_ttl and settings.ttl_overrides_age) or (entry.protected and settings.keep_pinned):
+    by_ttl = (terms.ttl.toordinal(), Due.TTL_EXPIRED) if terms.ttl else None
+    if (by_ttl and settings.ttl_overrides_age) or (terms.protected and settings.keep_pinned):
         return by_ttl
-    by_age = (entry.day.toordinal() + settings.max_age_days + 1, Due.TOO_OLD)
+    by_age = ((last_recall(terms, settings, today) or terms.day).toordinal() + settings.max_age_days + 1, Due.TOO_OLD)
     return by_ttl if by_ttl and by_ttl[0] <= by_age[0] else by_age
+
+
+def leaves_on(entry: Entry, settings: Settings, today: date = date.max) -> tuple[int, Due] | None:
+    """The first day, as an ordinal, on which its TTL or its age makes an entry due, and which of them."""
+    leaves = _leaves(entry.terms, settings, today)
+    return None if leaves and leaves[1] is Due.TOO_OLD and _age_is_unknown(entry.terms, settings) else leaves
+
+
+def _age_is_unknown(terms: Terms, settings: Settings) -> bool:
+    return bool(terms.recall_problem) and settings.recall_resets_age
+
+
+def _verdict(terms: Terms, settings: Settings, today: date) -> tuple[Due | None, str]:
+    """Why an entry is due, or else what cannot be read. A recall counts as that only once it would decide."""
+    leaves = _leaves(terms, settings, today)
+    if not leaves or leaves[0] > today.toordinal():
+        return None, terms.problem
+    if terms.ttl and terms.ttl <= today:
+        return Due.TTL_EXPIRED, ""
+    return (None, terms.recall_problem) if _age_is_unknown(terms, settings) else (Due.TOO_OLD, "")
+
+
+def unreadable_entries(memory: Memory, settings: Settings, today: date) -> list[tuple[Entry, str]]:
+    """Those that stay for want of a date, each with its cause. That quotes the row, unless the store is encrypted."""
+    doubtful = (entry for entry in memory.entries if entry.terms.problem or entry.terms.recall_problem)
+    return [
+        (entry, "its date, TTL or last recall cannot be read" if memory.encrypted else cause)
+        for entry in doubtful
+        if (cause := _verdict(entry.terms, settings, today)[1])
+    ]
 
 
 def due_entries(entries: tuple[Entry, ...], settings: Settings, today: date) -> list[tuple[Entry, Due]]:
     """The entries to archive, in file order, each with its reason."""
-    now = today.toordinal()
-    due, movable = [], []
-    for entry in entries:
-        leaves = leaves_on(entry, settings)
-        if leaves and leaves[0] <= now:
-            due.append((entry, Due.TTL_EXPIRED if entry.ttl and entry.ttl <= today else leaves[1]))
-        elif not entry.problem and not (entry.protected and settings.keep_pinned):
-            movable.append(entry)
-
-    def worth(entry: Entry) -> tuple[bool, int, int, int]:
-        day = (entry.day or today).toordinal()
-        # toon-memory's score, 0.6 * recency / 30 + 0.4 * accesses / 5, times 50 so that ties are exact.
-        score = max(0, 30 - max(now - day, 0)) + 4 * min(entry.accessed, 5)
-        return not entry.obsolete, score, day, -entry.line  # New rows are written at the top.
-
-    excess = len(entries) - len(due) - settings.max_entries
-    if excess > 0:
-        due += [(entry, Due.OVER_CAP) for entry in sorted(movable, key=worth)[:excess]]
+    verdicts = {terms: _verdict(terms, settings, today) for terms in {entry.terms for entry in entries}}
+    due = [(entry, why) for entry in entries if (why := verdicts[entry.terms][0])]
+    if (excess := len(entries) - len(due) - settings.max_entries) > 0:
+        worth = {
+            terms: _worth(terms, today)
+            for terms, verdict in verdicts.items()
+            if not any(verdict) and not (terms.protected and settings.keep_pinned)
+        }
+        movable = [entry for entry in reversed(entries) if entry.terms in worth]  # New rows are written at the top.
+        due += [(entry, Due.OVER_CAP) for entry in sorted(movable, key=lambda entry: worth[entry.terms])[:excess]]
         due.sort(key=lambda item: item[0].line)
     return due
+
+
+def _worth(terms: Terms, today: date) -> tuple[bool, int, date]:
+    day = terms.day or today
+    # toon-memory's score, 0.6 * recency / 30 + 0.4 * accesses / 5, times 50 so that ties are exact.
+    return not terms.obsolete, max(0, 30 - max((today - day).days, 0)) + 4 * min(terms.accessed, 5), day
 
 
 def entries_named(entries: tuple[Entry, ...], name: str) -> list[Entry]:

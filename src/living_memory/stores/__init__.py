@@ -1,5 +1,6 @@
 """Memory stores. A store is one class that fits `Store`, and a line of `STORES`."""
 
+import os
 from collections.abc import Callable, Sequence
 from datetime import date
 from importlib import import_module
@@ -10,8 +11,9 @@ from living_memory.model.settings import Settings
 from living_memory.model.step import Step
 from living_memory.repo.project import Project
 from living_memory.repo.tree import Tree
+from living_memory.stores import on_disk
 
-# The file that shows a store, and the module whose `open_store(project, path)` opens it.
+# The file that shows a store, and the module whose `open_store` opens it. Only the first that is found is used.
 STORES = {
     ".toon-memory/memory/data.toon": "toon.store",
     ".opencode/memory/data.toon": "toon.store",
@@ -26,6 +28,7 @@ class Pass(NamedTuple):
     memory: Memory
     archive: str
     moves: Sequence[tuple[Entry, str]]
+    unreadable: Callable[[], list[tuple[Entry, str]]]
     apply: Callable[[float], "Pass"]
     """Waits so many seconds for locks. Gives what was really moved: the store may have changed meanwhile."""
 
@@ -43,8 +46,15 @@ class Store(Protocol):
 
 
 def find_store(project: Project) -> Store | None:
-    for path, module in STORES.items():
-        if project.exists(path):
-            store: Store = import_module(f"living_memory.stores.{module}").open_store(project, path)
-            return store
-    return None
+    found = [path for path in STORES if on_disk.is_there(project, path)]
+    if not found:
+        return None
+    path = found[0]
+    warnings = tuple(
+        f"{other} is a second memory store, which is neither checked nor archived while {path} exists. "
+        "Copy over the rows that you still need, then remove it."
+        for other in found[1:]
+        if os.path.realpath(project.path(other)) != os.path.realpath(project.path(path))
+    )
+    store: Store = import_module(f"living_memory.stores.{STORES[path]}").open_store(project, path, warnings)
+    return store

@@ -1,49 +1,64 @@
 """The archival pass inside a hook, which may move entries only when that cannot harm the commit."""
 
 import os
+from collections.abc import Callable
 from datetime import date
 
 from living_memory.model.entries import Memory
 from living_memory.model.errors import Problem, describe
 from living_memory.model.settings import Settings
-from living_memory.repo.git import Git
 from living_memory.repo.lock import Busy
-from living_memory.repo.project import Project, relative
+from living_memory.repo.project import Project
 from living_memory.repo.tree import Tree
-from living_memory.stores import Pass, Store
+from living_memory.stores import Store, on_disk
 
 _LOCK_SECONDS = 2.0
 
 
-def archive_where_safe(store: Store, tree: Tree, settings: Settings, today: date) -> Memory:
-    """The store as the check is to see it, with what was moved or why nothing was."""
-    git, memory = tree.git, store.read(tree)
+def archive_where_safe(
+    store: Store, tree: Tree, settings: Settings, today: date, on_moved: Callable[[int], None] = lambda _: None
+) -> Memory:
+    """The store as the check is to see it, with what was moved or why nothing was.
+
+    `on_moved` hears of a move at once, as the hook's time may run out before the store has been read again.
+    """
+    memory = store.read(tree)
     if memory.skipped or memory.failure:
         return memory
     try:
+        # Before any plan, which reads the disk: a tracked store is judged as it is staged.
+        if held := _why_not(tree, settings, store.path):
+            return memory._replace(held=held + _unstaged(tree, store.path))
         plan = store.plan_pass(settings, today)
         if not plan.moves:
             return memory
-        if held := _why_not(git, settings, plan):
+        if held := _why_not(tree, settings, plan.archive):
             return memory._replace(held=held)
-        done = plan.apply(_LOCK_SECONDS)
+        if moved := len(plan.apply(_LOCK_SECONDS).moves):
+            on_moved(moved)
     except Busy as busy:
         return memory._replace(held=str(busy))
     except (Problem, OSError) as error:
         return memory._replace(failure=describe(error))
-    return store.read(tree)._replace(archived=len(done.moves))
+    return store.read(tree)._replace(archived=moved)
 
 
-def _why_not(git: Git, settings: Settings, plan: Pass) -> str:
-    project = git.project
+def _why_not(tree: Tree, settings: Settings, name: str) -> str:
+    project = tree.project
     if not settings.archival_is_certain:
         return "Nothing is archived until the settings can be read."
-    if not git.usable:
+    if not tree.git.usable:
         return "Without git a hook cannot tell whether the store is tracked, so it moves nothing."
-    for name in (plan.memory.path, plan.archive):
-        real = project.writable(name)
-        folder = os.path.dirname(real)
-        in_submodule = os.path.isdir(folder) and Project(folder).top != project.top
-        if in_submodule or relative(real, project.root) in git.tracked:
-            return f"git tracks {name}, and a hook that edits a tracked file fails the commit, so it moves nothing."
+    folder = os.path.dirname(on_disk.real_path(project, name))
+    in_submodule = os.path.isdir(folder) and Project(folder).top != project.top
+    if in_submodule or tree.stored_as(name) or on_disk.is_tracked(tree.git, name):
+        return f"git tracks {name}, and a hook that edits a tracked file fails the commit, so it moves nothing."
+    return ""
+
+
+def _unstaged(tree: Tree, name: str) -> str:
+    """Someone who has archived and not staged would otherwise be told to archive again."""
+    path, blob = on_disk.real_path(tree.project, name), tree.stored_as(name)
+    if blob and os.path.isfile(path) and tree.git.run("hash-object", "--", path).decode().strip() != blob:
+        return " It is judged as staged, without its unstaged edits."
     return ""

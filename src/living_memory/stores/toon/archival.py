@@ -14,6 +14,7 @@ from living_memory.model.settings import Settings
 from living_memory.repo import disk
 from living_memory.repo.lock import locked
 from living_memory.repo.project import Project
+from living_memory.stores import on_disk
 from living_memory.stores.toon import cipher, rows
 from living_memory.stores.toon.files import LIMIT, MemoryFile, archive_name, read_file
 
@@ -31,8 +32,11 @@ class Plan(NamedTuple):
 def plan_moves(project: Project, settings: Settings, data: MemoryFile, choose: Choose) -> Plan:
     archive = archive_name(project, settings, data)
     moves = choose(data.document.entries)
-    if moves and project.writable(archive) == project.writable(data.name):
-        raise Problem(f"{archive} is the store itself. Give archival.archive_file another name.")
+    if moves:
+        on_disk.require_checked_out(project, data.name, archive)
+        if on_disk.real_path(project, archive) == project.writable(data.name):
+            raise Problem(f"{archive} is the store itself. Give archival.archive_file another name.")
+        project.writable(archive)
     return Plan(data, archive, moves, choose)
 
 
@@ -80,14 +84,15 @@ def apply(project: Project, plan: Plan, wait: float) -> Plan:
             archive = read_file(project, plan.archive)
             remainder = sealed(data, rows.without(data.document, entries))
             # The archive first: after a crash in between, a row is in both files and never in neither.
-            if new := _not_yet_archived(archive, [rows.row_of(data.document, entry) for entry in entries]):
+            if new := _not_yet_archived(archive, rows.rows_of(data.document, entries)):
                 write(archive.name, sealed(archive, rows.with_rows(archive.document, new, header=b"archived")))
             write(data.name, remainder)
     return plan
 
 
-def _not_yet_archived(archive: MemoryFile, leaving: Sequence[bytes]) -> list[bytes]:
-    there = Counter(rows.row_of(archive.document, entry) for entry in archive.document.entries)
+def _not_yet_archived(archive: MemoryFile, leaving: list[bytes]) -> list[bytes]:
+    if not (there := Counter(rows.rows_of(archive.document, archive.document.entries))):
+        return leaving
     new = []
     for row in leaving:
         if there.get(row):

@@ -12,7 +12,7 @@ from living_memory.model.step import Step
 from living_memory.model.text import some
 from living_memory.repo import disk
 from living_memory.repo.project import Project
-from living_memory.stores import PATIENT
+from living_memory.stores import PATIENT, on_disk
 from living_memory.stores.toon import archival, rows
 from living_memory.stores.toon.files import MemoryFile, archive_name, read_file
 
@@ -65,6 +65,7 @@ def plan_restore(project: Project, settings: Settings, data: MemoryFile, name: s
     archive, entry = found[0]
     row = rows.row_of(archive.document, entry)
     records = [record for record in read_records(project, _reasons(data))[0] if record.subject == entry.subject]
+    on_disk.require_checked_out(project, data.name, archive.name)
     for file in (data, archive):
         project.writable(file.name)
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from living_memory.model.entries import Memory
 from living_memory.model.errors import Problem
 from living_memory.model.settings import Settings
-from living_memory.repo.files import MIB, read_bytes, read_json_object, refuse_conflicts
+from living_memory.repo.files import MIB, as_text, parse_json_object, refuse_conflicts
 from living_memory.repo.project import Project
+from living_memory.stores import on_disk
 from living_memory.stores.toon import cipher, parser
 
 LIMIT = 64 * MIB
@@ -21,7 +21,7 @@ class MemoryFile(NamedTuple):
 
 
 def read_file(project: Project, name: str, known: MemoryFile | None = None) -> MemoryFile:
-    return parse_file(name, read_bytes(project.path(name), name, LIMIT), known)
+    return parse_file(name, on_disk.read(project, name, LIMIT), known)
 
 
 def parse_file(name: str, stored: bytes | None, known: MemoryFile | None) -> MemoryFile:
@@ -40,13 +40,12 @@ def parse_file(name: str, stored: bytes | None, known: MemoryFile | None) -> Mem
     return MemoryFile(name, stored, document, encrypted)
 
 
+def read_config(project: Project, store: str) -> tuple[str, dict[str, object]]:
+    name = f"{store.rpartition('/')[0]}/config.json"
+    return name, parse_json_object(as_text(on_disk.read(project, name, MIB), name), name)
+
+
 def archive_name(project: Project, settings: Settings, data: MemoryFile) -> str:
     """toon-memory would append plain text to `archive.toon`, so an encrypted archive has its own name."""
-    folder = data.name.rpartition("/")[0]
-    config = f"{folder}/config.json"
-    encrypted = data.encrypted or read_json_object(project.path(config), config).get("encrypted") is True
-    return f"{folder}/{settings.archive_file}{'.enc' if encrypted else ''}"
-
-
-def as_memory(data: MemoryFile) -> Memory:
-    return Memory(data.name, data.document.entries, data.encrypted)
+    encrypted = data.encrypted or read_config(project, data.name)[1].get("encrypted") is True
+    return f"{data.name.rpartition('/')[0]}/{settings.archive_file}{'.enc' if encrypted else ''}"

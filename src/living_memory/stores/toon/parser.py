@@ -11,18 +11,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from living_memory.model.dates import parse_day, why_unreadable
-from living_memory.model.entries import Entry
+from living_memory.model.entries import Entry, Terms, as_word
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(?:entries|archived)? ?\[(\d*)\|\](?:\{.*\})?:?\s*", re.I)
 _ROW_START = re.compile(rb"  [^\s|]+\|[^|]+\|[^|]+(?:\||$)")
 _GENERATED_ID = re.compile(rb"  [0-9a-f]{8}\|")
 _ISO_DAY = re.compile(rb"\d{4}-\d\d-\d\d")
-_PIPE, _BRACKET, _BACKSLASH = b"|]\\"  # As integers, which `in` finds several times faster.
+_PIPE, _BRACKET, _BACKSLASH, _RETURN = b"|]\\\r"  # As integers, which `in` finds several times faster.
+_UTC_TIME = re.compile(rb"T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d+Z")
 _HOURS = {"h": 1, "d": 24, "w": 168}
 # id, category, key, content, file, tags, date, ttl, accessed, links, quality, confidence, lastAccessed,
 # pin, path_scope, origin, status, supersededOn, importance, evidence. Older rows stop anywhere after the date.
 DATE = 6
-_ABSENT = [b""] * 20
+_ABSENT = [b""] * 13
 
 
 class Header(NamedTuple):
@@ -35,6 +36,8 @@ class Document(NamedTuple):
     data: bytes
     headers: list[Header]
     entries: tuple[Entry, ...]
+    above_summaries: int
+    """How many entries stand before any `summaries:`, where toon-memory stops looking for most purposes."""
 
 
 class Reading(NamedTuple):
@@ -46,28 +49,47 @@ class Reading(NamedTuple):
 
 def parse(data: bytes) -> Document:
     lines = data.split(b"\n")
-    headers, entries = [], []
-    index = start = 0
-    in_summaries = False
-    while index < len(lines):
-        line = lines[index]
-        taken = 1
+    headers: list[Header] = []
+    entries: list[Entry] = []
+    start, in_summaries, above_summaries = 0, False, len(lines)
+    numbered, new = enumerate(lines, 1), tuple.__new__
+    for number, line in numbered:
+        end = start + len(line)
+        # The usual row, by a quicker way to what `_row_at` would give.
+        parts = line.split(b"|", DATE)
+        if len(parts) > DATE and not in_summaries and (terms := _sound_terms(parts[DATE])):
+            name, category, key, _, _, _, _ = parts
+            is_plain = _BACKSLASH not in line or not (_BACKSLASH in key or b"\\|" in line)
+            if is_plain and key and category and _BRACKET not in category and name.strip():
+                entries.append(new(Entry, (name, key, number, start, end - (line[-1] == _RETURN), terms)))
+                start = end + 1
+                continue
         if _BRACKET in line and (header := _HEADER.fullmatch(line)):
             headers.append(Header(start + header.start(1), start + header.end(1), start + _length(line)))
             in_summaries = False
-        elif _PIPE not in line:
-            in_summaries = in_summaries or _starts_summaries(line)
-        elif not in_summaries:
-            reading = read_fields(line)
-            if reading is None and _ROW_START.match(line):
-                taken = _lines_of_open_row(lines, index)
-                line = b"\n".join(lines[index : index + taken])
-                reading = read_fields(line) or Reading(_split(line.removesuffix(b"\r")), DATE)
-            if reading:
-                entries.append(_entry(reading, index + 1, start, start + _length(line)))
-        index += taken
-        start += len(line) + 1
-    return Document(data, headers, tuple(entries))
+        elif _starts_summaries(line):
+            in_summaries, above_summaries = True, min(above_summaries, len(entries))
+        elif found := _row_at(lines, number - 1, in_summaries):
+            row, reading = found
+            entries.append(_entry(reading, number, start, start + _length(row)))
+            end = start + len(row)
+            for _ in range(row.count(b"\n")):
+                next(numbered)
+        start = end + 1
+    return Document(data, headers, tuple(entries), above_summaries)
+
+
+def _row_at(lines: list[bytes], index: int, in_summaries: bool) -> tuple[bytes, Reading] | None:
+    """toon-memory's import appends rows after the summaries, whose own lines are `  path: text` and may hold pipes."""
+    line = lines[index]
+    if in_summaries and not _ROW_START.match(line):
+        return None
+    if reading := read_fields(line):
+        return line, reading
+    if not _ROW_START.match(line) or (in_summaries and not _GENERATED_ID.match(line)):
+        return None
+    row = b"\n".join(lines[index : index + _lines_of_open_row(lines, index)])
+    return row, read_fields(row) or Reading(_split(row.removesuffix(b"\r")), DATE)
 
 
 def _length(line: bytes) -> int:
@@ -95,7 +117,7 @@ def _lines_of_open_row(lines: list[bytes], first: int) -> int:
 
 
 def _split(row: bytes) -> list[bytes]:
-    if _BACKSLASH not in row:
+    if b"\\|" not in row:
         return row.split(b"|")
     cuts = [match.start() for match in re.finditer(rb"(?s)\\.|\|", row) if match.group() == b"|"]
     return [row[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
@@ -124,11 +146,7 @@ def read_fields(row: bytes) -> Reading | None:
 
 @lru_cache(maxsize=4096)
 def _day(field: bytes) -> date | None:
-    return parse_day(_text(field)) if len(field) < 64 else None
-
-
-def _text(field: bytes) -> str:
-    return field.decode("utf-8", "surrogateescape").strip()
+    return parse_day(as_word(field)) if len(field) < 64 else None
 
 
 def _ttl(text: str, day: date) -> date | None:
@@ -141,9 +159,9 @@ def _ttl(text: str, day: date) -> date | None:
 
 @lru_cache(maxsize=4096)
 def _lifetime(dated: bytes, ttl: bytes) -> tuple[date | None, date | None, str]:
-    day, limit = _day(dated), _text(ttl)
+    day, limit = _day(dated), as_word(ttl)
     if not day:
-        return None, None, f"its date {why_unreadable(_text(dated)[:40])}"
+        return None, None, f"its date {why_unreadable(as_word(dated)[:40])}"
     expires = _ttl(limit, day) if limit else None
     problem = f"its TTL {why_unreadable(limit[:40])} or a span such as 7d" if limit and not expires else ""
     return day, expires, problem
@@ -156,12 +174,28 @@ def _standing(accessed: bytes, pin: bytes, status: bytes, importance: bytes) -> 
     return int(accessed[:9]) if accessed.isdigit() else 0, protected, status == b"obsolete"
 
 
+@lru_cache(maxsize=4096)
+def _recall(field: bytes) -> tuple[date | None, str]:
+    day, text = _day(field), as_word(field)
+    is_never = text.lower() in ("", "0", "null", "undefined")  # As JavaScript prints a missing value.
+    return day, "" if day or is_never else f"its last recall {why_unreadable(text[:40])}"
+
+
+def _terms(from_date: list[bytes]) -> Terms:
+    dated, limit, accessed, _, _, _, recall, pin, _, _, status, _, importance = (from_date + _ABSENT)[:13]
+    day, ttl, problem = _lifetime(dated, limit)
+    # No two recalls have the same time, but many have the same day.
+    recalled, recall_problem = _recall(recall[:10] if _UTC_TIME.fullmatch(recall, 10) else recall)
+    return Terms(day, ttl, recalled, *_standing(accessed, pin, status, importance), problem, recall_problem)
+
+
+@lru_cache(maxsize=4096)
+def _sound_terms(from_date: bytes) -> Terms | None:
+    terms = _terms(from_date.split(b"|"))
+    return None if terms.problem else terms
+
+
 def _entry(reading: Reading, line: int, start: int, end: int) -> Entry:
-    at = reading.date_at
-    fields = reading.fields + _ABSENT
-    day, ttl, problem = _lifetime(fields[at], fields[at + 1])
-    accessed, protected, obsolete = _standing(fields[at + 2], fields[at + 7], fields[at + 10], fields[at + 12])
-    key = _text(fields[2])
-    if "\\" in key:
-        key = re.sub(r"\\([\\|])", r"\1", key)
-    return Entry(_text(fields[0]), key, line, start, end, day, ttl, accessed, protected, obsolete, problem)
+    fields = reading.fields
+    key = re.sub(rb"\\([\\|])", rb"\1", fields[2]) if _BACKSLASH in fields[2] else fields[2]
+    return Entry(fields[0], key, line, start, end, _terms(fields[reading.date_at :]))

@@ -3,33 +3,45 @@
 A row travels with the line break before it, so a file keeps its final newline, or its lack of one.
 """
 
-from bisect import bisect_right
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
+from operator import attrgetter
 
 from living_memory.model.entries import Entry
 from living_memory.model.errors import Problem
 from living_memory.stores.toon import parser
-from living_memory.stores.toon.parser import Document
+from living_memory.stores.toon.parser import Document, Header
 
 _COLUMNS = b"{id|category|key|content|file|tags|date|ttl|accessed|links|quality|confidence}:"
 _Edit = tuple[int, int, bytes]
+_START = attrgetter("start")
 
 
 def row_of(document: Document, entry: Entry) -> bytes:
     return document.data[entry.start : entry.end]
 
 
-def without(document: Document, entries: Sequence[Entry]) -> bytes:
+def rows_of(document: Document, entries: Sequence[Entry]) -> list[bytes]:
     data = document.data
-    edits = [(max(e.start - 1 - data.endswith(b"\r\n", 0, e.start), 0), e.end, b"") for e in entries]
-    result = _apply(document, edits, [(entry.start, -1) for entry in entries])
-    if broken := next((entry for entry in document.entries if entry.day is None), None):
+    return [data[entry.start : entry.end] for entry in entries]
+
+
+def without(document: Document, entries: Sequence[Entry]) -> bytes:
+    """`entries` are in file order."""
+    data, has_returns = document.data, b"\r" in document.data
+    edits = [
+        (start and start - 1 - (has_returns and data.endswith(b"\r\n", 0, start)), end, b"")
+        for _, _, _, start, end, _ in entries
+    ]
+    leaving = zip(document.headers, _counts(document, document.entries), _counts(document, entries), strict=True)
+    result = _edited(data, edits + [_recount(header, held - gone) for header, held, gone in leaving if gone])
+    if broken := next((entry for entry in document.entries if entry.terms.day is None), None):
         # A row without a date runs on, and could swallow stray lines once the rows between them are gone.
         gone, after = set(entries), parser.parse(result)
-        kept = [row_of(document, entry) for entry in document.entries if entry not in gone]
-        if kept != [row_of(after, entry) for entry in after.entries]:
+        kept = [entry for entry in document.entries if entry not in gone]
+        if rows_of(document, kept) != rows_of(after, after.entries):
             raise Problem(f"The row at line {broken.line} has no date and would run into later lines. Correct it.")
     return result
 
@@ -38,32 +50,34 @@ def with_rows(document: Document, rows: Sequence[bytes], *, header: bytes, posit
     """Inserts below `position` existing rows. A file that has no table gets one named `header`."""
     data = document.data
     newline = b"\r\n" if data[: data.find(b"\n") + 1].endswith(b"\r\n") else b"\n"
-    added = b"".join(newline + row for row in rows)
+    added = newline.join([b"", *rows])
     if not document.headers:
         start = data if data.strip() else data + b"version: 1\n"
         start += b"" if start.endswith(b"\n") else newline
         return b"%s%s[%d|]%s%s%s" % (start, header, len(rows), _COLUMNS, added, newline)
-    above = document.entries[:position]
+    above = document.entries[: min(position, document.above_summaries)]
     at = above[-1].end if above else document.headers[0].end
-    return _apply(document, [(at, at, added)], [(at, len(rows))])
+    tables = zip(document.headers, _counts(document, document.entries), strict=True)
+    recounts = [_recount(header, held + len(rows)) for header, held in tables if header.count_start <= at]
+    return _edited(data, [(at, at, added), *recounts[-1:]])
 
 
-def _apply(document: Document, edits: list[_Edit], changes: list[tuple[int, int]]) -> bytes:
-    """`changes` are the places at which the number of rows changes, and by how much."""
-    starts = [header.count_start for header in document.headers]
-    changed: Counter[int] = Counter()
-    for at, difference in changes:
-        changed[bisect_right(starts, at) - 1] += difference
-    held = Counter(bisect_right(starts, entry.start) - 1 for entry in document.entries)
-    for index, header in enumerate(document.headers):
-        if index in changed:
-            edits.append((header.count_start, header.count_end, b"%d" % (held[index] + changed[index])))
-    pieces: list[bytes] = []
-    at = 0
+def _counts(document: Document, entries: Sequence[Entry]) -> list[int]:
+    """How many of these stand under each header."""
+    firsts = [bisect_left(entries, header.count_start, key=_START) for header in document.headers]
+    return [end - first for first, end in pairwise([*firsts, len(entries)])]
+
+
+def _recount(header: Header, rows: int) -> _Edit:
+    return header.count_start, header.count_end, b"%d" % rows
+
+
+def _edited(data: bytes, edits: list[_Edit]) -> bytes:
+    result, at = bytearray(), 0
     for start, end, replacement in sorted(edits):
-        pieces += (document.data[at:start], replacement)
+        result += data[at:start] + replacement
         at = end
-    return b"".join([*pieces, document.data[at:]])
+    return b"".join((result, data[at:]))
 
 
 def renewed(row: bytes, entry: Entry, today: date, *, blank: bool = False) -> bytes:

@@ -1,60 +1,77 @@
 """toon-memory's store, as the rest of the program sees it."""
 
-import posixpath
 from datetime import date
 from typing import Any
 
-from living_memory.model.entries import Memory
+from living_memory.model.entries import Memory, unreadable_entries
 from living_memory.model.errors import Problem
 from living_memory.model.settings import Settings
 from living_memory.model.step import Step
-from living_memory.repo.files import read_bytes, read_json_object
 from living_memory.repo.project import Project
 from living_memory.repo.tree import Tree
 from living_memory.settings.reader import whole_number
-from living_memory.stores import Pass, Store
+from living_memory.stores import Pass, Store, on_disk
 from living_memory.stores.toon import archival, cipher, entries
-from living_memory.stores.toon.files import LIMIT, MemoryFile, as_memory, parse_file, read_file
+from living_memory.stores.toon.files import LIMIT, MemoryFile, parse_file, read_config, read_file
 
 
 class ToonStore:
-    def __init__(self, project: Project, path: str) -> None:
-        self.project, self.path = project, path
+    def __init__(self, project: Project, path: str, warnings: tuple[str, ...]) -> None:
+        self.project, self.path, self._warnings = project, path, warnings
         self._parsed: MemoryFile | None = None
 
     def _data(self) -> MemoryFile:
         self._parsed = read_file(self.project, self.path, self._parsed)
         return self._parsed
 
+    def _memory(self, file: MemoryFile) -> Memory:
+        return Memory(file.name, file.document.entries, file.encrypted, warnings=self._warnings)
+
+    def _is_refused(self) -> bool:
+        """`read` says why. Nothing else need say it again, or stand in the way of other work."""
+        try:
+            on_disk.real_path(self.project, self.path)
+        except Problem:
+            return True
+        return False
+
     def settings(self) -> dict[str, Any]:
-        name = f"{posixpath.dirname(self.path)}/config.json"
-        cap = whole_number(read_json_object(self.project.path(name), name), "maxEntries", name, 10**9)
+        if self._is_refused():
+            return {}
+        name, config = read_config(self.project, self.path)
+        cap = whole_number(config, "maxEntries", name, 10**9)
         return {"max_entries": cap} if cap else {}
 
     def is_encrypted(self) -> bool:
-        return cipher.is_encrypted(read_bytes(self.project.path(self.path), self.path, 128, cut=True) or b"")
+        return not self._is_refused() and cipher.is_encrypted(
+            on_disk.read(self.project, self.path, 128, cut=True) or b""
+        )
 
     def read(self, tree: Tree) -> Memory:
         try:
-            self._parsed = parse_file(self.path, tree.read(self.path, LIMIT), self._parsed)
+            # What git does not track belongs to no revision, wherever a symlink has put it.
+            is_local = not on_disk.is_tracked(tree.git, self.path) and not tree.stored_as(self.path)
+            stored = on_disk.read(self.project, self.path, LIMIT) if is_local else tree.read(self.path, LIMIT)
+            self._parsed = parse_file(self.path, stored, self._parsed)
         except cipher.NoKey as problem:
-            return Memory(self.path, skipped=str(problem))
+            return Memory(self.path, skipped=str(problem), warnings=self._warnings)
         except Problem as problem:
-            return Memory(self.path, failure=str(problem))
-        return as_memory(self._parsed)
+            return Memory(self.path, failure=str(problem), warnings=self._warnings)
+        return self._memory(self._parsed)
 
     def archived_names(self, settings: Settings) -> list[str]:
         files = entries.archives_of(self.project, settings, self._data())
-        return [name for file in files for name in as_memory(file).names]
+        return [name for file in files for name in self._memory(file).names]
 
     def plan_pass(self, settings: Settings, today: date) -> Pass:
-        return self._as_pass(archival.plan_pass(self.project, settings, self._data(), today))
+        def as_pass(plan: archival.Plan) -> Pass:
+            def apply(wait: float) -> Pass:
+                return as_pass(archival.apply(self.project, plan, wait))
 
-    def _as_pass(self, plan: archival.Plan) -> Pass:
-        def apply(wait: float) -> Pass:
-            return self._as_pass(archival.apply(self.project, plan, wait))
+            memory = self._memory(plan.data)
+            return Pass(memory, plan.archive, plan.moves, lambda: unreadable_entries(memory, settings, today), apply)
 
-        return Pass(as_memory(plan.data), plan.archive, plan.moves, apply)
+        return as_pass(archival.plan_pass(self.project, settings, self._data(), today))
 
     def plan_archive(self, settings: Settings, name: str, reason: str, today: date) -> Step | None:
         return entries.plan_archive(self.project, settings, self._data(), name, reason, today)
@@ -63,5 +80,5 @@ class ToonStore:
         return entries.plan_restore(self.project, settings, self._data(), name, today)
 
 
-def open_store(project: Project, path: str) -> Store:
-    return ToonStore(project, path)
+def open_store(project: Project, path: str, warnings: tuple[str, ...]) -> Store:
+    return ToonStore(project, path, warnings)
