@@ -25,7 +25,7 @@ _LINK = re.compile(
 _IMPORT = re.compile(rf"(?<![^\s(*])@((?:[\w.~/+-]|\\ ){{1,{LONGEST}}})|#\[\[file:([^]\n]{{1,{LONGEST}}})\]\]")
 _REMOTE = re.compile(r"\[[^][\n]{1,200}\](?=\(http)")
 _RUN_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
-_MOULD = re.compile(r"[^\s`]{0,80}[<{$%]")
+_MOULD = re.compile(r"\*/|[^\s`]{0,80}[<{$%]")
 _KEEP = re.compile(r"(?i)(?:<!--|#|//)\s{0,9}living-memory:\s{0,9}ignore\b")
 _Found = tuple[Form, Word, str, str]
 """A form, a word whose place counts from the start of its block, and `Mention.within` and `Mention.tool`."""

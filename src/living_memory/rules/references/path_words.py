@@ -13,6 +13,7 @@ _PROJECT = re.compile(
 )
 _TAIL = re.compile(r"[#:].*")
 _FILE_NAME = re.compile(r"[\w.+-]*\.[A-Za-z][\w-]{0,14}|[A-Z][a-z]+file")
+_WINDOWS = re.compile(r"\.\\[^/]+|[^/]+\\[^/]+\.\w+")  # `Shop\Actions\` is a namespace.
 _PLACEHOLDER = re.compile(r"(?i)\.\.\.|\u2026|(?:^|/)(?:path/to|(?:your|my)[-_]\w+|foo|bar|xxx+)(?:[/.]|$)")
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _OPENING = {closing: opening for opening, closing in _CLOSING.items()}
@@ -40,10 +41,10 @@ def path_in(word: Word, *, in_prose: bool = False) -> Word | None:
     if lead := _PROJECT.match(text) or re.match("@(?=.)|mdc:|#file:", text):
         text, start = text[lead.end() :], start + lead.end()
     text = _TAIL.sub("", text)
-    name = text.replace("\\", "/") if "/" not in text and not in_prose and "\\" in text[:-1] else text
+    name = text.replace("\\", "/") if not in_prose and _WINDOWS.fullmatch(text) else text
     if wild := re.search(r"[*?<>{}$%]", name):
         name = name[: name.rfind("/", 0, wild.start()) + 1]
-    if not re.search(r"\w", name) or "//" in name or _PLACEHOLDER.search(name):
+    if not re.search(r"\w", name) or "//" in name or name.endswith("\\") or _PLACEHOLDER.search(name):
         return None
     if "/" not in name and not _FILE_NAME.fullmatch(name):
         return None

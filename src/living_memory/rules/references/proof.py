@@ -30,6 +30,8 @@ _RECORD = (
     r"(?i)(?:^|/)(?:changelog|changes|history|plans?|_?archived?|sources|retros?|reports|journal|adrs?|decisions|solutions)"
     r"(?:/|\.\w+$)|[_.-](?:plan|changelog|history|log)\.\w+$|20\d\d-?[01]\d-?[0-3]\d"
 )
+# These toolkits copy their commands and skills into each project that uses them.
+_INSTALLED = r"(?:speckit|opsx|openspec|bmad|gsd)[./:-]"
 
 
 class _Suspect(NamedTuple):
@@ -116,7 +118,7 @@ def _set_aside(tree: Tree, files: Sequence[MemoryFile]) -> Iterator[tuple[str, W
         own_name = places[0][2].partition("/")[2] if skills else places[0][2] if places else file.path
         if file.page.problem:
             yield file.subject, Why.UNREADABLE_RULE
-        elif skills & vendored:
+        elif skills & vendored or (is_instruction and places and re.match(_INSTALLED, places[0][2])):
             yield file.subject, Why.VENDORED
         elif not is_instruction and re.search(_RECORD, own_name):
             yield file.subject, Why.A_RECORD
@@ -191,7 +193,11 @@ def _described(past: Past, suspects: list[_Suspect], presence: Presence, left: d
         if move is None:
             left[file.subject] = Why.SHALLOW_HISTORY
             continue
-        if not move.to and _may_come_back(past, mention, removal):
+        if (
+            _tells_of_the_move(file, mention, removal.path, move.to)
+            if move.to
+            else _may_come_back(past, mention, removal)
+        ):
             continue
         bases = bases_of(file, past.tree)
         texts = [
@@ -205,6 +211,12 @@ def _described(past: Past, suspects: list[_Suspect], presence: Presence, left: d
             if text and None not in texts
         )
         yield Stale(file.subject, file.path, mention, removal.path, commits[removal.number], move, repair)
+
+
+def _tells_of_the_move(file: MemoryFile, mention: Mention, gone: str, to: str) -> bool:
+    """A line that names the new path too was written by someone who knew."""
+    tails = (f"/{paths.tail_of(other).rstrip('/')}" for other in file.page.mentions if other.line == mention.line)
+    return any(f"/{to}".rstrip("/").endswith(tail) and not f"/{gone}".rstrip("/").endswith(tail) for tail in tails)
 
 
 def _may_come_back(past: Past, mention: Mention, removal: paths.Removal) -> bool:
