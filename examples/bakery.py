@@ -1,103 +1,115 @@
-"""Builds a small bakery's repository with half a year of history, then commits with the hook in place."""
+"""Builds a small bakery's repository with only AGENTS.md, a skill and `.learnings/`, then works in it."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-FEATURES = ["menu", "basket", "pickup-slots", "allergens", "loyalty", "receipts", "pre-orders", "gift-boxes"]
-# Each rule, and the features whose work loaded it.
-RULES = {
-    "prices-in-cents": ("Store every price as whole cents.", FEATURES),
-    "allergen-labels": ("List allergens before any other ingredient.", ["menu", "allergens", "gift-boxes"]),
-    "oven-slots": ("Never book more trays than the oven holds.", ["pickup-slots", "pre-orders"]),
-    "phone-orders": ("Read a phone order back to the customer.", ["menu", "basket"]),
-}
+AGENTS = """# Bakery
+
+The menu is in `lib/menu.py`.
+Run `python lib/menu.py` to print it.
+
+- Keep the old gift form working. <!-- expires: after gift-boxes -->
+- The second card reader is on loan, so do not test against it. <!-- expires: 200d -->
+"""
+SKILL = """---
+name: pricing
+description: Change what something costs.
+---
+Change the price in the menu, then run the tests.
+"""
+PRICING = ".claude/skills/pricing/SKILL.md"
+# Each feature, what it taught, and the file that this is marked as promoted to. Only AGENTS.md is really written.
+FEATURES = [
+    ("menu", "Store every price as whole cents", "AGENTS.md"),
+    ("basket", "An empty basket has no total", ""),
+    ("pickup-slots", "Never book more trays than the oven holds", "AGENTS.md"),
+    ("allergens", "Sesame hides in the rye glaze", ""),
+    ("loyalty", "Round a discount once, at the end", PRICING),
+    *((slug, "", "") for slug in ("receipts", "pre-orders", "wholesale", "delivery", "holidays", "gift-boxes")),
+]
+LEARNINGS = ".learnings/LEARNINGS.md"
 
 
 class Bakery:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.today = datetime.now(timezone.utc).replace(hour=0, minute=0, second=0, microsecond=0)
-        self.days_ago = 180
+        self.days_ago = 17 * len(FEATURES) + 1
+        self.learnings = 0
 
-    def day(self, days_ago: int) -> str:
-        return str((self.today - timedelta(days=days_ago)).date())
+    @property
+    def day(self) -> str:
+        return str((datetime.now(timezone.utc) - timedelta(days=self.days_ago)).date())
 
-    def write(self, name: str, text: str) -> None:
+    def add(self, name: str, text: str) -> None:
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(text, encoding="utf-8", newline="\n")
+        with (self.root / name).open("a", encoding="utf-8", newline="\n") as file:
+            file.write(text)
 
-    def run(self, *command: str) -> None:
+    def run(self, line: str, *, shown: bool = False) -> None:
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "BAKERY_DAY": self.day}
         for role in ("AUTHOR", "COMMITTER"):
             env |= {f"GIT_{role}_NAME": "Example", f"GIT_{role}_EMAIL": "example@example.invalid"}
-            env[f"GIT_{role}_DATE"] = f"{self.day(self.days_ago)}T00:00:00Z"
-        subprocess.run(command, cwd=self.root, env=env, check=True, stderr=subprocess.STDOUT)
-
-    def record(self, *words: str) -> None:
-        command = ["living-memory", "record", *words, "--now", self.day(self.days_ago)]
-        subprocess.run(command, cwd=self.root, check=True, stdout=subprocess.DEVNULL)
+            env[f"GIT_{role}_DATE"] = f"{self.day}T00:00:00Z"
+        if shown:
+            print(f"$ {line}", flush=True)
+        output = None if shown else subprocess.DEVNULL
+        subprocess.run(shlex.split(line), cwd=self.root, env=env, check=True, stdout=output, stderr=subprocess.STDOUT)
 
     def commit(self, message: str) -> None:
-        self.run("git", "add", "--all")
-        self.run("git", "commit", "--quiet", "--message", message)
+        self.run("git add --all")
+        self.run(f"git commit --message {shlex.quote(message)}")
 
-    def open_shop(self) -> None:
-        self.run("git", "init", "--quiet", "--initial-branch=main")
-        self.write(".gitignore", ".toon-memory/\nmemory.html\n")
-        self.write("README.md", "# Bakery\n")
-        self.write("app/payments/card.py", "FEE_CENTS = 20\n")
-        self.write("kiosk/screen.py", "WIDTH = 800\n")
-        for slug, (text, _) in RULES.items():
-            self.write(f".aioson/rules/{slug}.md", f"{text}\n")
-        self.write(".claude/rules/house-style.md", "Write short functions, and name things as the bakers do.\n")
-        self.write(".claude/rules/app.md", "---\npaths: app/**/*.py\n---\nType every function.\n")
-        self.write(".claude/rules/kiosk.md", "---\npaths: kiosk/**\n---\nButtons fit a floury thumb.\n")
-        self.write(".cursor/rules/payments.mdc", "---\nglobs: src/payments/**\n---\nNever log a card number.\n")
-        self.commit("Open the shop")
+    def learn(self, lesson: str, target: str) -> None:
+        self.learnings += 1
+        status = f"promoted\n**Promoted**: {target}" if target else "pending"
+        name = f"LRN-{self.day.replace('-', '')}-{self.learnings:03}"
+        self.add(LEARNINGS, f"## [{name}] correction\n**Logged**: {self.day}\n**Status**: {status}\n")
+        self.add(LEARNINGS, f"### Summary\n{lesson}\n\n")
 
-    def close_features(self) -> None:
-        table = "| slug | status | started | completed |\n|---|---|---|---|\n"
-        for feature in FEATURES:
-            self.days_ago -= 10
-            started = self.day(self.days_ago)
-            self.record("load", *(slug for slug, (_, used) in RULES.items() if feature in used), "--feature", feature)
-            self.days_ago -= 11
-            table += f"| {feature} | done | {started} | {self.day(self.days_ago)} |\n"
-            self.write(".aioson/context/features.md", table)
-            self.write(f"app/{feature.replace('-', '_')}.py", f'"""{feature}"""\n')
-            self.commit(f"Add {feature}")
-            if feature != "loyalty":
-                self.record("distillation", feature)
-            if feature == "basket":
-                self.record("promotion", "learning:round-once", "--to", "prices-in-cents")
-                self.record("promotion", "learning:day-old-bread", "--to", "discounts")
-
-    def take_notes(self) -> None:
-        notes = [
-            ("rye-supplier", "Rye comes on Tuesdays", 3, ""),
-            ("card-reader", "The second card reader is on loan", 6, "14d"),
-            ("market-stall", "The market stall closes early this week", 12, "7d"),
-            ("summer-hours", "Summer hours end at four", 75, ""),
-        ]
-        rows = [
-            f"  b0a1c2d{n}|knowledge|{k}|{text}|||{self.day(age)}|{ttl}\n"
-            for n, (k, text, age, ttl) in enumerate(notes)
-        ]
-        header = f"version: 1\nentries[{len(rows)}|]{{id|category|key|content|file|tags|date|ttl}}:\n"
-        self.write(".toon-memory/memory/data.toon", header + "".join(rows))
-
-    def commit_with_the_hook(self) -> None:
-        self.days_ago = 0
-        self.write(".git/hooks/pre-commit", "#!/bin/sh\nexec living-memory hook --report html=memory.html\n")
+    def half_a_year(self) -> None:
+        self.run("git init --initial-branch=main")
+        self.add(".git/hooks/pre-commit", '#!/bin/sh\nexec living-memory hook ${BAKERY_DAY:+--now "$BAKERY_DAY"}\n')
         (self.root / ".git/hooks/pre-commit").chmod(0o755)
-        self.write("README.md", "# Bakery\n\nOpen from six.\n")
-        print('$ git commit -am "Say when we open"', flush=True)
-        self.run("git", "commit", "-am", "Say when we open")
+        self.add(".gitignore", "memory.html\n")
+        self.add("AGENTS.md", AGENTS)
+        self.add(PRICING, SKILL)
+        self.add("lib/menu.py", 'PRICES = {"rye": 450, "bun": 120}\n')
+        self.commit("Open the shop")
+        for slug, lesson, target in FEATURES:
+            self.days_ago -= 17
+            self.add(f"core/{slug.replace('-', '_')}_page.py", f'"""{slug}"""\n')
+            if lesson:
+                self.learn(lesson, target)
+            if target == "AGENTS.md":
+                self.add("AGENTS.md", f"- {lesson}.\n")
+            self.commit(f"Add {slug}\n\nFeature-Close: {slug}")
+        self.add("README.md", "# Bakery\n")
+        self.commit("Add a README")
+        self.days_ago = 0
+
+    def a_move_breaks_the_memory(self) -> None:
+        print("# A move breaks AGENTS.md. The hook says so, and `fix` repairs it.")
+        self.run("git mv lib/menu.py core/menu.py", shown=True)
+        self.run('git commit -qm "Move the menu"', shown=True)
+        self.run("living-memory check --report html=memory.html")
+        self.run("living-memory fix", shown=True)
+        self.run('git commit -qam "Follow the menu"', shown=True)
+
+    def the_learning_loop(self) -> None:
+        print("\n# The known findings: a promotion that never happened, learnings that have stalled, an expired note.")
+        self.run("living-memory check", shown=True)
+        print("\n# Archive the note, write the missing line into the skill, and log what the last feature taught.")
+        self.run("living-memory archive --expired", shown=True)
+        self.add(PRICING, f"{FEATURES[4][1]}.\n")
+        self.learn("A gift box needs a day's notice", "")
+        self.commit("Tend the memory")
+        self.run("living-memory check", shown=True)
 
 
 def main(folder: str = "") -> None:
@@ -106,11 +118,10 @@ def main(folder: str = "") -> None:
         sys.exit(f"{root} is not empty. Give a new folder.")
     root.mkdir(parents=True, exist_ok=True)
     bakery = Bakery(root)
-    bakery.open_shop()
-    bakery.close_features()
-    bakery.take_notes()
-    bakery.commit_with_the_hook()
-    print(f"\nThe example is in {root}, and its health page is memory.html there.")
+    bakery.half_a_year()
+    bakery.a_move_breaks_the_memory()
+    bakery.the_learning_loop()
+    print(f"\nThe example is in {root}. memory.html there is its health page, from before the repairs.")
     print(f"The command is in {Path(sys.executable).parent}.")
 
 

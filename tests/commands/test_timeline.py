@@ -147,3 +147,71 @@ def test_one_close_gives_the_floor(repo):
     repo.mark("a")
     assert repo.timeline()["window"] == 3
     assert "1 closed so far" in repo.ok("timeline")
+
+
+def test_openspecs_archive_closes_a_feature_at_its_commit(repo, tmp_path):
+    repo.write("openspec/changes/cart/proposal.md", "A cart")
+    repo.write("openspec/changes/archive/.gitkeep")
+    repo.commit()
+    repo.wait(30)
+    repo.git("mv", "openspec/changes/cart", "openspec/changes/archive/2025-01-01-cart")
+    closed = repo.commit()
+    repo.wait(30)
+    repo.write("openspec/changes/archive/2025-01-01-cart/tasks.md")
+    repo.commit()
+    repo.write("openspec/changes/archive/pay/proposal.md")
+    repo.git("add", "-A")
+    assert repo.timeline()["features"] == [
+        {"slug": "cart", "date": "2026-02-04", "commit": closed, "source": "folder"},
+        {"slug": "pay", "date": repo.today, "commit": None, "source": "folder"},
+    ]
+    assert repo.clone(tmp_path / "sparse", "--sparse").timeline()["features"] == repo.timeline()["features"][:1]
+    assert repo.clone(tmp_path / "ci", "--depth=1").timeline()["features"][0]["commit"] is None
+
+
+@pytest.fixture
+def dormant(repo):
+    for name in ("old", "live"):
+        repo.write(f".cursor/rules/{name}.mdc", f"---\nglobs: {name}/**\n---\n")
+        repo.write(f"{name}/a.py")
+    repo.commit()
+    for number in range(12):
+        repo.wait(30)
+        repo.write("live/a.py", str(min(number, 10)))
+        repo.commit(f"Work (#{number})")
+    assert repo.findings() == {("rule:.cursor/rules/old.mdc", "dormant")}
+    return repo
+
+
+def test_a_first_declared_feature_takes_no_verdict_away(dormant):
+    for slug in SIX[:4]:
+        dormant.mark(slug, every=1)
+        assert dormant.verdicts("rule_staleness") == {"rule:.cursor/rules/old.mdc": "dormant"}
+    assert "inferred closes" in dormant.ok("timeline")
+
+
+@pytest.mark.parametrize("stated", ["1970-01-01T00:01:00Z", "2099-01-01T00:00:00Z"])
+def test_a_commit_with_an_impossible_date_is_named_and_changes_no_verdict(dormant, stated):
+    dormant.write("x")
+    dormant.git("add", "x")
+    dormant.git("commit", "-qm", "Odd (#99)", env={"GIT_AUTHOR_DATE": stated, "GIT_COMMITTER_DATE": stated})
+    dormant.commit()
+    found = dormant.check("rule_staleness")
+    assert dormant.verdicts("rule_staleness") == {"rule:.cursor/rules/old.mdc": "dormant"}
+    assert ([stated[:10] in note for note in found["notes"]], found["params"]) == ([True], {"window": 5})
+    assert dormant.timeline()["features"][-1]["date"] == dormant.today
+
+
+def test_a_clock_that_was_a_year_slow_hides_no_history(dormant):
+    dormant.git("commit", "-qm", "Slow", "--allow-empty", env={"GIT_COMMITTER_DATE": "2025-01-01T00:00:00Z"})
+    dormant.commit()
+    assert dormant.verdicts("rule_staleness") == {"rule:.cursor/rules/old.mdc": "dormant"}
+
+
+@pytest.mark.parametrize("day", ["1970-01-01", "2206-01-12"])
+def test_a_row_with_an_impossible_date_is_named_and_dated_by_its_commit(repo, day):
+    repo.write(TABLE, f"{TABLE_HEAD}| cart | done | | {day} |\n")
+    repo.commit()
+    told = repo.timeline()
+    assert told["features"][0]["date"] == repo.today
+    assert f"{TABLE}:5: the date {day} cannot be right" in told["notes"][0]

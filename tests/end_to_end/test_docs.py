@@ -16,7 +16,7 @@ from living_memory.install.recorders import RECORDERS
 from living_memory.model.settings import Settings
 from living_memory.model.unjudged import Why
 from living_memory.reports import FORMATS
-from living_memory.rules import agents
+from living_memory.rules.places import FOLDERS
 from living_memory.settings.yaml_file import IGNORE_KEYS, SECTIONS, read_config_file
 from story import ROOT, Repo
 
@@ -50,7 +50,7 @@ def test_every_name_is_documented():
     assert missing([*(f"## {command}" for command in COMMANDS), *options, *HOOKS], "docs/commands.md") == []
     assert missing([f"| `{name}` |" for name in FORMATS], "docs/output.md") == []
     assert missing([f"`{name}`" for name in (*action["inputs"], *action["outputs"])], "docs/ci.md") == []
-    assert missing([f"`{kind.folder}`" for kind in agents.FOLDERS], "docs/agents.md") == []
+    assert missing([folder for folder in FOLDERS if "-MODE" not in folder], "docs/agents.md") == []
     about_checks = "".join(text for name, text in PAGES.items() if name.startswith("docs/checks/"))
     assert [reason for reason in Why if f"`{reason}`" not in about_checks] == []
     assert missing(PAGES.keys() - {"README.md"}, "README.md") == []
@@ -97,7 +97,7 @@ def fits_the_schema(text):
 def test_the_schema_and_the_docs_have_every_setting_with_its_default():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
     defaults = {name: {key: getattr(Settings, key) for key in keys} for name, keys in SECTIONS.items()}
-    defaults |= {"rules": [], "ignore": []}
+    defaults |= {"rules": [], "learnings": [], "ignore": []}
 
     def default_of(part):
         return part["default"] if "default" in part else {k: default_of(v) for k, v in part["properties"].items()}

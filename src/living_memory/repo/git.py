@@ -19,6 +19,7 @@ _NEUTRAL = (
     *("grep.lineNumber=false", "grep.column=false", "grep.fallbackToNoIndex=false", "submodule.recurse=false"),
     *("i18n.logOutputEncoding=UTF-8", "color.ui=false", "color.diff=false", "color.grep=false"),
     *("core.fsmonitor=false", "core.warnAmbiguousRefs=false", "core.attributesFile=", "core.bigFileThreshold=512m"),
+    *("core.useReplaceRefs=false", f"diff.orderFile={os.devnull}", "diff.ignoreSubmodules=none"),
 )
 # Of git's variables, only those that say where its programs, settings and objects are.
 _INHERITED = (
@@ -42,7 +43,7 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
-PLAIN_DIFF = ("--raw", "--no-abbrev", "-z", "--ignore-submodules=none", f"-O{os.devnull}")
+PLAIN_DIFF = ("--raw", "--no-abbrev", "-z", "--ignore-submodules=none")
 RAW_DIFF = (*PLAIN_DIFF, "--no-renames")
 PARTIAL = (
     "This partial clone lacks old files, so what needs them is not judged. Clone without --filter: drop `filter` "

@@ -24,5 +24,8 @@ def render_timeline(timeline: Timeline, window: Window, as_json: bool) -> str:
         lines.append(f"The window (*) is the last {count(window.size, 'feature')}, from {opens} to now.")
     elif not timeline.failure:
         lines.append(f"The window is {count(window.size, 'feature')}, and {len(timeline.features)} closed so far.")
+    if timeline.bridge and not window.full:
+        inferred = len(timeline.bridge.features) - len(timeline.features)
+        lines.append(f"Until then, all but AIOSON's rules are judged with the inferred closes too ({inferred}).")
     lines += [f"[{'ERROR' if note == timeline.failure else 'NOTE'}] {note}" for note in notes]
     return "".join(f"{printable(line)}\n" for line in lines)

@@ -1,0 +1,181 @@
+"""The hook speaks only when it has news, and `--since` tells what a branch adds."""
+
+import json
+
+import junitparser
+import pytest
+
+from story import SIX, row
+
+MEMORY = "# Shop\n\nThe menu is in `lib/menu.ts`.\nPrices are in `lib/price.ts`.\n"
+KNOWN = "1 known finding: living-memory check\n"
+
+
+@pytest.fixture
+def backlog(repo):
+    """With one stale reference that is already committed."""
+    repo.write("AGENTS.md", MEMORY)
+    repo.write("lib/menu.ts", "export const menu = ['bread'];\n")
+    repo.write("lib/price.ts", "export const price = 3;\n")
+    repo.write("lib/keep.ts")
+    repo.commit("Start")
+    repo.git("rm", "-q", "lib/price.ts")
+    repo.commit("Drop the prices")
+    return repo
+
+
+def move_the_menu(repo):
+    (repo / "core").mkdir()
+    repo.git("mv", "lib/menu.ts", "core/menu.ts")
+
+
+def test_a_backlog_is_shown_once_and_a_clean_project_hears_nothing(backlog):
+    assert "AGENTS.md:4 names lib/price.ts" in backlog.ok("hook", "--dry-run")
+    assert "AGENTS.md:4 names lib/price.ts" in backlog.ok("hook")
+    backlog.commit()
+    backlog.write("AGENTS.md", "A new first line.\n" + MEMORY.replace("Prices are", "The prices are"))
+    backlog.git("add", "-A")
+    assert backlog.ok("hook") == KNOWN
+    backlog.write("AGENTS.md", MEMORY.replace("price.ts", "keep.ts"))
+    backlog.git("add", "-A")
+    assert backlog.ok("hook") == ""
+
+
+def test_what_the_commit_causes_is_shown_on_every_try(backlog):
+    backlog.ok("hook")
+    backlog.commit()
+    move_the_menu(backlog)
+    told = (
+        "[WARN] living-memory:stale_references (1 of 2 findings)\n"
+        "  This commit moves lib/menu.ts to core/menu.ts.\n"
+        "    AGENTS.md:3 names lib/menu.ts\n"
+        "  Hint:\n"
+        "    living-memory fix\n" + KNOWN
+    )
+    assert [backlog.ok("hook"), backlog.ok("hook")] == [told, told]
+    backlog.ok("fix")
+    assert backlog.ok("hook") == told  # The repair is not staged yet.
+    backlog.git("add", "-A")
+    assert backlog.ok("hook") == KNOWN
+
+
+def test_a_staged_faulty_rule_is_news_on_every_try_and_then_known(repo):
+    repo.commit()
+    repo.write(".cursor/rules/oven.md", "---\nalwaysApply: true\n---\nPreheat.\n")
+    assert repo.ok("hook") == ""
+    repo.git("add", "-A")
+    assert ["oven.md:1" in repo.ok("hook") for _ in range(3)] == [True] * 3
+    repo.commit()
+    repo.write("more")
+    repo.git("add", "-A")
+    assert repo.ok("hook") == KNOWN
+
+
+def test_an_unstaged_move_is_not_this_commits(backlog):
+    backlog.ok("hook")
+    (backlog / "lib/menu.ts").rename(backlog / "menu.ts")
+    assert backlog.ok("hook") == KNOWN
+
+
+def test_a_known_finding_comes_up_once_a_window(backlog):
+    backlog.ok("hook")
+    spoke = []
+    for slug in (*SIX, *(f"{slug}-b" for slug in SIX)):
+        backlog.mark(slug)
+        spoke.append(backlog.ok("hook") != KNOWN)
+    assert [number for number, did in enumerate(spoke, 1) if did] == [5, 10]
+
+
+@pytest.mark.parametrize("damage", ["", "[1]", '{"stale_references": {"a": 3}}', "\0"])
+def test_a_lost_record_only_means_that_things_are_said_again(backlog, damage):
+    told = backlog.ok("hook")
+    backlog.write(".git/living-memory/shown-00000000.json", damage)
+    assert [backlog.ok("hook"), backlog.ok("hook")] == [told, KNOWN]
+
+
+def test_errors_and_archived_entries_are_always_news_and_files_stay_complete(backlog):
+    backlog.ok("hook")
+    for _ in range(2):
+        backlog.store(row("old", "2020-01-01"))
+        assert "archived 1 entry" in backlog.ok("hook", "--report=json=.git/report.json")
+    assert "lib/price.ts" in backlog.read(".git/report.json")
+    assert "lib/price.ts" in backlog.ok("hook", "--format=json")
+    backlog.write(".living-memory.yaml", "nonsense: 1\n")
+    assert ["unknown key" in backlog.ok("hook") for _ in range(2)] == [True, True]
+
+
+def test_single_check_hooks_do_not_forget_each_others_findings(backlog):
+    backlog.ok("hook", "--only=stale_references")
+    assert backlog.ok("hook", "--only=rule_loading") == ""
+    assert backlog.ok("hook", "--only=stale_references") == KNOWN
+
+
+@pytest.fixture
+def branch(backlog):
+    backlog.git("checkout", "-qb", "work")
+    move_the_menu(backlog)
+    backlog.commit("Move the menu")
+    backlog.git("checkout", "-q", "main")
+    backlog.write("AGENTS.md", MEMORY.replace("price.ts", "keep.ts"))
+    backlog.commit("Mend it on main")
+    backlog.git("checkout", "-q", "work")
+    return backlog
+
+
+def newness(repo, *options):
+    return {f["reference"]: f["new"] for check in repo.report(*options)["checks"] for f in check["findings"]}
+
+
+def test_since_marks_what_is_new_since_the_merge_base(branch):
+    assert newness(branch, "--since=main") == {"lib/menu.ts": True, "lib/price.ts": False}
+    assert set(newness(branch).values()) == {None}
+    for name in ("text", "markdown"):
+        told = branch.ok("check", "--since=main", f"--format={name}")
+        assert "1 new finding since main" in told
+        assert told.index("menu") < told.index("price")
+    annotations = [
+        line for line in branch.ok("check", "--since=main", "--format=github").split("\n") if line[:2] == "::"
+    ]
+    assert ["menu" in line for line in annotations] == [True]
+
+
+def test_formats_whose_consumers_compare_runs_stay_complete(branch):
+    def printed(name):
+        return branch.ok("check", "--since=main", f"--format={name}")
+
+    assert len(json.loads(printed("gitlab"))) == len(json.loads(printed("sarif"))["runs"][0]["results"]) == 2
+    assert junitparser.JUnitXml.fromstring(printed("junit").encode()).failures == 2
+    rules = json.loads(printed("sarif"))["runs"][0]["tool"]["driver"]["rules"]
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in rules)
+
+
+def test_strict_counts_only_what_is_new(branch):
+    assert branch.run("check", "--since=main", "--strict").code == 1
+    branch.ok("fix")
+    assert (branch.run("check", "--since=main", "--strict").code, branch.run("check", "--strict").code) == (0, 1)
+    assert branch.ok("check", "--since=main").startswith("No new findings since main. 1 was there before.")
+
+
+def test_an_old_finding_stays_old_when_its_line_is_edited_or_its_file_renamed_but_a_copy_is_new(backlog):
+    backlog.git("mv", "AGENTS.md", "CLAUDE.md")
+    backlog.write("CLAUDE.md", MEMORY.replace("Prices are", "Find prices"))
+    assert newness(backlog, "--since=HEAD") == {"lib/price.ts": False}
+    backlog.write("CLAUDE.md", MEMORY + "Edit `lib/price.ts` with care.\n")
+    assert [f["new"] for f in backlog.check("stale_references", "--since=HEAD")["findings"]] == [False, True]
+
+
+@pytest.mark.parametrize(("revision", "cause"), [("mian", "There is no commit mian"), ("lone", "shares no history")])
+def test_without_a_base_the_report_is_full_and_says_why(backlog, revision, cause):
+    backlog.git("branch", "lone", backlog.git("commit-tree", "-m", "Lone", "HEAD^{tree}"))
+    done = backlog.run("check", f"--since={revision}", "--strict")
+    assert (done.code, cause in done.out, "lib/price.ts" in done.out, "No new" in done.out) == (1, True, True, False)
+    assert "::warning" in backlog.ok("check", f"--since={revision}", "--format=github")
+
+
+def test_a_summary_leads_with_how_much_was_judged(repo):
+    repo.write("src/a.py")
+    repo.write(".cursor/rules/dead.mdc", "---\nglobs: gone/**\n---\n")
+    for name in SIX:
+        repo.write(f".cursor/rules/{name}.mdc", "---\nglobs: src/**\n---\n")
+    repo.commit()
+    assert repo.check("rule_staleness")["summary"].startswith("1 of 7 rules judged; 1 stale rule; 6 not judged")
