@@ -6,6 +6,7 @@ from story import ARCHIVE, DATA, row, store_text
 
 KEY = bytes(range(32))
 ROWS = [row("a", "2025-01-01"), row("b", "2026-01-05"), row("c", "2026-01-05", "SECRET")]
+ROWS += [row("d", "2025-01-01").replace("|0.20|1||", "|0.20|1|SECRET|")]
 PLAIN = store_text(*ROWS).replace("knowledge|", "SECRET|SECRET-").replace("a note", "SECRET")
 
 
@@ -34,7 +35,7 @@ def test_archive_and_restore_put_no_plain_text_on_disk_or_in_a_report(vault):
     assert not (vault / ARCHIVE).exists()
     assert PLAIN.splitlines()[2] in opened(vault, f"{ARCHIVE}.enc")
     vault.ok("restore", "entry:id-b", "entry:id-a")
-    assert opened(vault, DATA) == PLAIN.replace("2025-01-01", vault.today)
+    assert opened(vault, DATA) == PLAIN.replace("2025-01-01", vault.today, 1)
     assert "SECRET" not in str(vault.files())
 
 

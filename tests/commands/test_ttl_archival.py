@@ -1,9 +1,13 @@
+import json
+
 import pytest
 
 from story import ARCHIVE, DATA, row, store_text
 
 CHECK = "ttl_archival"
 NOW = ("--now", "2026-06-30T23:59:59Z")
+CONFIG = ".toon-memory/memory/config.json"
+OLDER_STORE = ".opencode/memory/data.toon"
 
 
 def due(repo):
@@ -40,6 +44,62 @@ def test_when_an_entry_is_due(repo, fields, reason):
     assert ("id-x" in repo.read(DATA)) == (reason in (None, "unreadable"))
 
 
+def recalled(at, date="2026-01-01", **fields):
+    return row("x", date, **fields).replace("|0.20|1||", f"|0.20|1|{at}|")
+
+
+@pytest.mark.parametrize(
+    ("line", "reason", "told"),
+    [
+        (recalled("2026-06-27T08:00:00.123Z"), None, ""),
+        (recalled("2026-05-31T00:00:00.000Z"), None, ""),
+        (recalled("2026-05-30T23:59:59.999Z"), "too_old", "2026-01-01 and was last recalled on 2026-05-30, more than"),
+        (recalled("2026-05-30T23:00:00-02:00"), None, ""),
+        (recalled("27 June 2026"), None, ""),
+        (recalled("2026-06-27", content="old | pipes"), None, ""),
+        (recalled("2026-06-27", content="new \\| pipes"), None, ""),
+        (recalled("2026-06-27", ttl="2026-06-28"), "ttl_expired", "expired on 2026-06-28"),
+        (recalled("2026-06-27", ttl="7d"), "ttl_expired", "expired on 2026-01-08"),
+        (recalled("2026-07-01T00:10:00.000Z"), None, ""),
+        (recalled("2099-01-01T00:00:00.000Z"), "too_old", "on 2099-01-01, lies in the future and is set aside"),
+        (recalled("2099-01-01T00:00:00.000Z", "2026-06-29"), None, ""),
+        (recalled("1970-01-01T00:00:00.000Z"), "too_old", "dates from 2026-01-01, more than"),
+        (recalled("1970-01-01T00:00:00.000Z", "2026-06-29"), None, ""),
+        (recalled("undefined"), "too_old", "dates from 2026-01-01, more than"),
+        (recalled("06/07/2026"), "unreadable", "its last recall '06/07/2026' could be day or month first"),
+        (recalled("2026-06-27T25:00:00.000Z"), "unreadable", "is not a date"),
+        (recalled("lately", "2026-06-29"), None, ""),
+        (recalled("lately", pin=1), None, ""),
+        (recalled("lately", ttl="2026-06-28"), "ttl_expired", "expired on"),
+    ],
+)
+def test_age_counts_from_the_last_recall(repo, line, reason, told):
+    repo.store(line)
+    findings = repo.check(CHECK, *NOW)["findings"]
+    assert [(f["reason"], told in f["message"]) for f in findings] == ([(reason, True)] if reason else [])
+    assert (f"{DATA}:3 stays" in repo.ok("archive", *NOW)) == (reason == "unreadable")
+    assert ("id-x" in repo.read(DATA)) == (reason in (None, "unreadable"))
+
+
+@pytest.mark.parametrize("at", ["2026-06-27T08:00:00.123Z", "lately"])
+def test_a_setting_restores_the_plain_rule(repo, at):
+    repo.store(recalled(at))
+    repo.write(".living-memory.yaml", "archival: {recall_resets_age: false}")
+    assert "dates from 2026-01-01, more than 30 days ago." in repo.ok("check", *NOW)
+
+
+@pytest.mark.parametrize(("at", "day"), [("2026-06-27T08:00:00.123Z", "2026-07-28"), ("lately", None)])
+def test_explain_gives_the_day_that_follows_from_a_recall(repo, at, day):
+    repo.store(recalled(at))
+    assert f'"due": {json.dumps(day)}' in repo.ok("explain", "entry:x", "--format=json", *NOW)
+
+
+def test_the_cap_spares_an_entry_whose_age_is_unknown(repo):
+    repo.store(recalled("lately"), row("fresh", "2026-06-30"))
+    repo.write(CONFIG, '{"maxEntries": 1}')
+    assert due(repo) == {"x": "unreadable", "fresh": "over_cap"}
+
+
 def test_the_two_exemptions_can_be_turned_off(repo):
     repo.store(row("pinned", "2026-01-01", pin=1), row("waiting", "2026-01-01", "2027-01-01"))
     repo.write(".living-memory.yaml", "archival: {keep_pinned: false, ttl_overrides_age: false}")
@@ -56,7 +116,7 @@ def test_the_cap_takes_obsolete_then_least_important_then_oldest(repo, cap):
         row("pinned", "2026-06-01", pin=1),
         row("critical", "2026-06-01", importance="critical"),
     )
-    repo.write(".toon-memory/memory/config.json", f'{{"maxEntries": {cap}}}')
+    repo.write(CONFIG, f'{{"maxEntries": {cap}}}')
     assert due(repo) == dict.fromkeys(["obsolete", "tied-older", "tied-newer", "popular"][: 6 - cap], "over_cap")
 
 
@@ -90,6 +150,38 @@ def test_rows_from_before_escaping(repo, folder, tail):
     repo.ok("archive", *NOW)
     assert repo.read(f"{folder}/data.toon") == "version: 1\n[0|]\n"
     assert repo.read(f"{folder}/archive.toon").endswith(":\n" + "\n".join(rows) + "\n")
+
+
+def test_rows_imported_after_the_summaries_are_entries(repo):
+    summaries = "summaries:\n  a.py: x|b|c|d|e|f|2026-01-01\n  a|b|c.py: text\n"
+    top = f"version: 1\n[%d|]\n{row('fresh', '2026-06-30')}\n\n{summaries}"
+    old, new = "  0a1b2c3d|bug|old|two\nlines|||2026-01-01", "  k1m2|bug|new|text|||2026-06-30"
+    repo.write(DATA, f"{top % 1}\n{old}\n{new}")
+    assert due(repo) == {"entry:0a1b2c3d": "too_old"}
+    assert "archived 1 entry, 2 remain" in repo.ok("archive", *NOW)
+    assert (repo.read(DATA), repo.read(ARCHIVE).endswith(f":\n{old}\n")) == (f"{top % 2}\n{new}", True)
+
+
+def test_a_restored_row_goes_above_the_summaries(repo):
+    first, second = row("first", repo.today), row("second", repo.today)
+    repo.write(DATA, f"[2|]\nsummaries:\n  a.py: text\n{first}\n{second}\n")
+    repo.ok("archive", "entry:second", "--reason=r")
+    repo.ok("restore", "entry:second")
+    assert repo.read(DATA) == f"[2|]\n{second}\nsummaries:\n  a.py: text\n{first}\n"
+
+
+def test_a_second_store_is_named_and_left_alone(repo):
+    repo.store(row("fresh", repo.today))
+    repo.write(OLDER_STORE, store_text(row("old", "2025-01-01")))
+    before, told = repo.files(), f"{OLDER_STORE} is a second memory store"
+    assert [told in repo.ok(name) for name in ("check", "archive", "hook", "hook")] == [True, True, True, False]
+    assert repo.files() == before
+
+
+def test_a_link_from_the_older_place_is_no_second_store(repo):
+    repo.store()
+    (repo / ".opencode").symlink_to(".toon-memory")
+    assert "second" not in repo.ok("check")
 
 
 def test_an_old_row_that_ends_a_field_in_a_backslash_keeps_its_date_and_ttl(repo):
@@ -137,6 +229,57 @@ def test_a_hook_archives_only_what_git_does_not_track(repo, tracked, archived):
     output = repo.ok("hook", *NOW)
     assert repo.read(ARCHIVE).count("id-old") == archived
     assert (f"git tracks {tracked}" if tracked else "(archived 1 entry, 0 remain active)") in output
+
+
+@pytest.mark.parametrize("link", [".toon-memory", DATA])
+def test_a_hook_sees_an_ignored_store_behind_a_symlink(repo, link):
+    repo.store(row("old", "2026-01-01"), row("fresh", "2026-06-30"))
+    (repo / link).rename(repo / "elsewhere")
+    (repo / link).symlink_to(repo / "elsewhere")
+    assert "(archived 1 entry, 1 remains active)" in repo.ok("hook", *NOW)
+
+
+@pytest.mark.parametrize("unstaged", [store_text(), store_text(row("other", "2026-01-01")), "<<<<<<< ours\n"])
+def test_a_hook_judges_a_tracked_store_as_it_is_staged(repo, unstaged):
+    repo.store(row("staged", "2026-01-01"))
+    repo.git("add", "-f", DATA)
+    repo.write(DATA, unstaged)
+    before, output = repo.files(), repo.ok("hook", *NOW)
+    assert ("Entry 'staged'" in output, "'other'" in output, repo.files()) == (True, False, before)
+    assert "without its unstaged edits" in output
+
+
+@pytest.fixture
+def committed(repo):
+    repo.write(".gitignore")
+    repo.store(row("first", "2026-01-01"))
+    repo.ok("archive", *NOW)
+    repo.store(row("old", "2026-01-01"), row("a", "2026-06-30"), row("b", "2026-06-29"))
+    repo.write(CONFIG, '{"maxEntries": 1}')
+    repo.commit()
+    return repo
+
+
+@pytest.mark.parametrize("cone", [["src"], ["--sparse-index", "src"], ["--no-cone", "/*", "!archive.toon"]])
+def test_a_sparse_checkout_gives_the_same_verdicts_and_moves_nothing(committed, cone):
+    committed.git("sparse-checkout", "set", *cone)
+    before = committed.files()
+    assert ARCHIVE not in before
+    assert due(committed) == {"old": "too_old", "b": "over_cap"}
+    assert "2 entries due" in committed.ok("hook", *NOW)
+    for command in (["archive"], ["archive", "entry:a", "--reason=r"], ["restore", "entry:first"]):
+        done = committed.run(*command, *NOW)
+        assert (done.code, "git sparse-checkout add .toon-memory/memory" in done.err) == (1, True)
+    assert committed.files() == before
+    committed.git("sparse-checkout", *(["disable"] if "--no-cone" in cone else ["add", ".toon-memory/memory"]))
+    assert "archived 2 entries" in committed.ok("archive", *NOW)
+    assert committed.read(ARCHIVE).count("  id-") == 3
+
+
+def test_a_sparse_checkout_without_a_store_has_none(repo):
+    repo.commit()
+    repo.git("sparse-checkout", "set", "src")
+    assert repo.check(CHECK)["status"] == "skip"
 
 
 def test_an_ignored_entry_stays(repo):

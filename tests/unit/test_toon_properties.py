@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import astuple
 from datetime import date
 
 import pytest
@@ -15,6 +16,7 @@ TODAY = date(2026, 6, 30)
 PIECES = [
     *(b"\n", b"\n", b"\r\n", b"|", b"|||", b"\\", b"  ", b"x", b"\xff", b"\x0c", b"2026-01-01", b"2026-06-30", b"7d"),
     *(b"\nentries[3|]{id}:\n", b"\n[0|]", b"\nsummaries:\n", b"\n  0a1b2c3d|bug|key|text", b"|||2026-01-01"),
+    *(b"\n  k|bug|k|text|||2026-01-01||1||0.2|1|", b"T08:00:00.000Z", b"\n  a.py: x", b"\n[1|]{", b"}"),
     *(b"\n" + row(key, day).encode() for key, day in [("a", "2026-01-01"), ("b", "2026-06-30"), ("c", "soon")]),
 ]
 FILES = st.lists(st.sampled_from(PIECES) | st.binary(max_size=6), max_size=30).map(b"".join)
@@ -45,6 +47,19 @@ def test_no_row_is_lost_or_invented_and_a_second_pass_does_nothing(data, archive
         return
     assert rows_of(data) + rows_of(archive) == rows_of(kept) + rows_of(archived)
     assert due_entries(parser.parse(kept).entries, limits, TODAY) == []
+
+
+@given(FILES)
+@settings(max_examples=300)
+def test_the_quick_way_through_usual_rows_changes_no_result(data):
+    def read():
+        document = parser.parse(data)
+        return document._replace(entries=[(*entry[:-1], astuple(entry.terms)) for entry in document.entries])
+
+    quick = read()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(parser._SoundTerms, "__missing__", lambda *_: None)
+        assert read() == quick
 
 
 @pytest.mark.parametrize("width", range(3, 22))

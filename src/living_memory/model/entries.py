@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from operator import attrgetter
 from typing import NamedTuple
 
 from living_memory.model.settings import Settings
@@ -89,6 +90,10 @@ class Memory(NamedTuple):
         return [entry.subject if self.encrypted else f"entry:{entry.key}" for entry in self.entries]
 
 
+def terms_of(entries: tuple[Entry, ...]) -> set[Terms]:
+    return set(map(attrgetter("terms"), entries))
+
+
 def last_recall(terms: Terms, settings: Settings, today: date) -> date | None:
     """The recall from which the age counts, if any. One after tomorrow comes from a wrong clock, and is set aside."""
     recalled = terms.recalled if settings.recall_resets_age else None
@@ -127,17 +132,16 @@ def _verdict(terms: Terms, settings: Settings, today: date) -> tuple[Due | None,
 
 def unreadable_entries(memory: Memory, settings: Settings, today: date) -> list[tuple[Entry, str]]:
     """Those that stay for want of a date, each with its cause. That quotes the row, unless the store is encrypted."""
-    doubtful = (entry for entry in memory.entries if entry.terms.problem or entry.terms.recall_problem)
-    return [
-        (entry, "its date, TTL or last recall cannot be read" if memory.encrypted else cause)
-        for entry in doubtful
-        if (cause := _verdict(entry.terms, settings, today)[1])
-    ]
+    doubtful = (terms for terms in terms_of(memory.entries) if terms.problem or terms.recall_problem)
+    causes = {terms: cause for terms in doubtful if (cause := _verdict(terms, settings, today)[1])}
+    if memory.encrypted:
+        causes = dict.fromkeys(causes, "its date, TTL or last recall cannot be read")
+    return [(entry, causes[entry.terms]) for entry in memory.entries if entry.terms in causes] if causes else []
 
 
 def due_entries(entries: tuple[Entry, ...], settings: Settings, today: date) -> list[tuple[Entry, Due]]:
     """The entries to archive, in file order, each with its reason."""
-    verdicts = {terms: _verdict(terms, settings, today) for terms in {entry.terms for entry in entries}}
+    verdicts = {terms: _verdict(terms, settings, today) for terms in terms_of(entries)}
     due = [(entry, why) for entry in entries if (why := verdicts[entry.terms][0])]
     if (excess := len(entries) - len(due) - settings.max_entries) > 0:
         worth = {

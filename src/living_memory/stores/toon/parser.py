@@ -8,6 +8,7 @@ both eras say `version: 1`. Only a line feed ends a line: other separators stay 
 import re
 from datetime import date, timedelta
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from living_memory.model.dates import parse_day, why_unreadable
@@ -16,6 +17,7 @@ from living_memory.model.entries import Entry, Terms, as_word
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(?:entries|archived)? ?\[(\d*)\|\](?:\{.*\})?:?\s*", re.I)
 _ROW_START = re.compile(rb"  [^\s|]+\|[^|]+\|[^|]+(?:\||$)")
 _GENERATED_ID = re.compile(rb"  [0-9a-f]{8}\|")
+_ESCAPED_PIPE = re.compile(rb"\\\|")
 _ISO_DAY = re.compile(rb"\d{4}-\d\d-\d\d")
 _PIPE, _BRACKET, _BACKSLASH, _RETURN = b"|]\\\r"  # As integers, which `in` finds several times faster.
 _UTC_TIME = re.compile(rb"T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d+Z")
@@ -24,6 +26,7 @@ _HOURS = {"h": 1, "d": 24, "w": 168}
 # pin, path_scope, origin, status, supersededOn, importance, evidence. Older rows stop anywhere after the date.
 DATE = 6
 _ABSENT = [b""] * 13
+_DECIDING = itemgetter(0, 1, 2, 6, 7, 10, 12)  # Counted from the date.
 
 
 class Header(NamedTuple):
@@ -53,15 +56,21 @@ def parse(data: bytes) -> Document:
     entries: list[Entry] = []
     start, in_summaries, above_summaries = 0, False, len(lines)
     numbered, new = enumerate(lines, 1), tuple.__new__
+    sound = _SoundTerms()
     for number, line in numbered:
         end = start + len(line)
-        # The usual row, by a quicker way to what `_row_at` would give.
-        parts = line.split(b"|", DATE)
-        if len(parts) > DATE and not in_summaries and (terms := _sound_terms(parts[DATE])):
-            name, category, key, _, _, _, _ = parts
-            is_plain = _BACKSLASH not in line or not (_BACKSLASH in key or b"\\|" in line)
-            if is_plain and key and category and _BRACKET not in category and name.strip():
-                entries.append(new(Entry, (name, key, number, start, end - (line[-1] == _RETURN), terms)))
+        try:
+            name, category, key, _, _, _, from_date = line.split(b"|", DATE)
+        except ValueError:
+            pass
+        else:  # The usual row, by a quicker way to what `_row_at` would give.
+            if (
+                (terms := sound[from_date])
+                and (key and category and name.strip())
+                and not (in_summaries or _BRACKET in category)
+                and not (_BACKSLASH in line and (_BACKSLASH in key or _ESCAPED_PIPE.search(line)))
+            ):
+                entries.append(new(Entry, (name, key, number, start, end - 1 if line[-1] == _RETURN else end, terms)))
                 start = end + 1
                 continue
         if _BRACKET in line and (header := _HEADER.fullmatch(line)):
@@ -117,7 +126,7 @@ def _lines_of_open_row(lines: list[bytes], first: int) -> int:
 
 
 def _split(row: bytes) -> list[bytes]:
-    if b"\\|" not in row:
+    if _BACKSLASH not in row:
         return row.split(b"|")
     cuts = [match.start() for match in re.finditer(rb"(?s)\\.|\|", row) if match.group() == b"|"]
     return [row[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
@@ -167,32 +176,38 @@ def _lifetime(dated: bytes, ttl: bytes) -> tuple[date | None, date | None, str]:
     return day, expires, problem
 
 
-@lru_cache(maxsize=4096)
-def _standing(accessed: bytes, pin: bytes, status: bytes, importance: bytes) -> tuple[int, bool, bool]:
-    accessed, pin, status, importance = (field.strip().lower() for field in (accessed, pin, status, importance))
-    protected = pin not in (b"", b"0", b"false") or importance == b"critical"
-    return int(accessed[:9]) if accessed.isdigit() else 0, protected, status == b"obsolete"
-
-
-@lru_cache(maxsize=4096)
-def _recall(field: bytes) -> tuple[date | None, str]:
-    day, text = _day(field), as_word(field)
+@lru_cache(maxsize=65536)
+def _shared_terms(dated: bytes, ttl: bytes, recall: bytes, *standing: bytes) -> Terms:
+    day, expires, problem = _lifetime(dated, ttl)
+    accessed, pin, status, importance = (field.strip().lower() for field in standing)
+    recalled, text = _day(recall), as_word(recall)
     is_never = text.lower() in ("", "0", "null", "undefined")  # As JavaScript prints a missing value.
-    return day, "" if day or is_never else f"its last recall {why_unreadable(text[:40])}"
+    return Terms(
+        day,
+        expires,
+        recalled,
+        accessed=int(accessed[:9]) if accessed.isdigit() else 0,
+        protected=pin not in (b"", b"0", b"false") or importance == b"critical",
+        obsolete=status == b"obsolete",
+        problem=problem,
+        recall_problem="" if recalled or is_never else f"its last recall {why_unreadable(text[:40])}",
+    )
 
 
 def _terms(from_date: list[bytes]) -> Terms:
-    dated, limit, accessed, _, _, _, recall, pin, _, _, status, _, importance = (from_date + _ABSENT)[:13]
-    day, ttl, problem = _lifetime(dated, limit)
-    # No two recalls have the same time, but many have the same day.
-    recalled, recall_problem = _recall(recall[:10] if _UTC_TIME.fullmatch(recall, 10) else recall)
-    return Terms(day, ttl, recalled, *_standing(accessed, pin, status, importance), problem, recall_problem)
+    dated, ttl, accessed, recall, pin, status, importance = _DECIDING(from_date + _ABSENT)
+    if _UTC_TIME.fullmatch(recall, 10):
+        recall = recall[:10]  # No two recalls have the same time, but many have the same day.
+    return _shared_terms(dated, ttl, recall, accessed, pin, status, importance)
 
 
-@lru_cache(maxsize=4096)
-def _sound_terms(from_date: bytes) -> Terms | None:
-    terms = _terms(from_date.split(b"|"))
-    return None if terms.problem else terms
+class _SoundTerms(dict[bytes, Terms | None]):
+    """By a row's bytes from its date on. None where the date or the TTL cannot be read."""
+
+    def __missing__(self, from_date: bytes) -> Terms | None:
+        terms = _terms(from_date.split(b"|"))
+        self[from_date] = sound = None if terms.problem else terms
+        return sound
 
 
 def _entry(reading: Reading, line: int, start: int, end: int) -> Entry:

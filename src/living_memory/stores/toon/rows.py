@@ -9,7 +9,7 @@ from datetime import date
 from itertools import pairwise
 from operator import attrgetter
 
-from living_memory.model.entries import Entry
+from living_memory.model.entries import Entry, terms_of
 from living_memory.model.errors import Problem
 from living_memory.stores.toon import parser
 from living_memory.stores.toon.parser import Document, Header
@@ -30,18 +30,18 @@ def rows_of(document: Document, entries: Sequence[Entry]) -> list[bytes]:
 
 def without(document: Document, entries: Sequence[Entry]) -> bytes:
     """`entries` are in file order."""
-    data, has_returns = document.data, b"\r" in document.data
-    edits = [
-        (start and start - 1 - (has_returns and data.endswith(b"\r\n", 0, start)), end, b"")
-        for _, _, _, start, end, _ in entries
-    ]
+    data = document.data
+    edits = [(entry.start and entry.start - 1, entry.end, b"") for entry in entries]
+    if b"\r" in data:
+        edits = [(start - data.endswith(b"\r", 0, start), end, b"") for start, end, _ in edits]
     leaving = zip(document.headers, _counts(document, document.entries), _counts(document, entries), strict=True)
     result = _edited(data, edits + [_recount(header, held - gone) for header, held, gone in leaving if gone])
-    if broken := next((entry for entry in document.entries if entry.terms.day is None), None):
+    if not all(terms.day for terms in terms_of(document.entries)):
         # A row without a date runs on, and could swallow stray lines once the rows between them are gone.
         gone, after = set(entries), parser.parse(result)
         kept = [entry for entry in document.entries if entry not in gone]
         if rows_of(document, kept) != rows_of(after, after.entries):
+            broken = next(entry for entry in document.entries if entry.day is None)
             raise Problem(f"The row at line {broken.line} has no date and would run into later lines. Correct it.")
     return result
 
@@ -73,11 +73,8 @@ def _recount(header: Header, rows: int) -> _Edit:
 
 
 def _edited(data: bytes, edits: list[_Edit]) -> bytes:
-    result, at = bytearray(), 0
-    for start, end, replacement in sorted(edits):
-        result += data[at:start] + replacement
-        at = end
-    return b"".join((result, data[at:]))
+    ordered = [(0, 0, b""), *sorted(edits), (len(data), len(data), b"")]
+    return b"".join([data[last[1] : edit[0]] + edit[2] for last, edit in pairwise(ordered)])
 
 
 def renewed(row: bytes, entry: Entry, today: date, *, blank: bool = False) -> bytes:
