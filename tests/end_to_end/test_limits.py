@@ -33,7 +33,7 @@ def test_a_long_rule_is_fine_but_endless_front_matter_is_not(repo, command):
     repo.commit("Start")
     os.truncate(long, 2048 * MIB)  # Only now, or git would take minutes to stage it.
     output = capped(repo, command)
-    assert "endless.md:1: the front matter does not end within 1 MiB" in output
+    assert "endless.md is larger than the limit of 1 MiB" in output
     assert "long.md' is scoped to gone/**" in output
 
 

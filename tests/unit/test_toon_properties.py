@@ -69,6 +69,11 @@ def test_a_row_of_any_width_is_read(width):
     assert entry.day == (date(2026, 1, 1) if width > 6 else None)
 
 
+def test_a_row_whose_pipes_are_all_escaped_is_unreadable():
+    (entry,) = parser.parse(b"  id\\|bug\\|key").entries
+    assert (entry.key, entry.day) == ("", None)
+
+
 def test_renewing_keeps_a_line_break_before_the_date():
     old = b"  id|bug|a|text\n  b|bug|b|text|||\n2026-01-01||0|2027-01-01"
     (entry,) = parser.parse(old).entries

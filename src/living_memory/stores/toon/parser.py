@@ -211,6 +211,6 @@ class _SoundTerms(dict[bytes, Terms | None]):
 
 
 def _entry(reading: Reading, line: int, start: int, end: int) -> Entry:
-    fields = reading.fields
+    fields = reading.fields + _ABSENT
     key = re.sub(rb"\\([\\|])", rb"\1", fields[2]) if _BACKSLASH in fields[2] else fields[2]
     return Entry(fields[0], key, line, start, end, _terms(fields[reading.date_at :]))
