@@ -29,17 +29,21 @@ def rule_loading(snapshot: Snapshot) -> Result:
 
 def _finding(snapshot: Snapshot, fault: Fault) -> Finding:
     by_hand = f"# {printable(fault.advice)}\n{hints.explain(snapshot, fault.subject)}"
+    mention = f"{fault.path}{f':{fault.line}' if fault.line > 1 else ''} {fault.told}"
     return Finding(
         fault.subject,
         fault.trouble,
-        f"{fault.path}:{fault.line} {fault.told}",
+        f"{mention}. {fault.cause}".rstrip(),
         hints.ours(snapshot, "fix") if fault.repair else by_hand,
         fault.path,
         fault.line,
         key=(fault.reference,) if fault.reference else (),
         repair=fault.repair,
         reference=fault.reference,
+        commit=fault.commit,
         replacement=fault.replacement,
+        cause=fault.cause,
+        mention=mention,
     )
 
 

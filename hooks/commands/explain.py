@@ -51,7 +51,10 @@ def _file(sources: Sources, typed: str) -> str:
     paths = [path for path in (from_here, posixpath.normpath(typed)) if not path.startswith(("/", "../"))]
     if not typed or not paths or paths[0] in (".", ".."):
         raise Problem(f"file:{typed} is no path inside {project.root}. Name a file there; it need not exist.")
-    return next(filter(sources.tree.exists, paths), paths[0])
+    path = next(filter(sources.tree.exists, paths), paths[0])
+    if sources.tree.is_folder(path):
+        raise Problem(f"{path} is a folder. Name a file, as in file:{path}/NAME; it need not exist.")
+    return path
 
 
 def _resolve(sources: Sources, report: Report, typed: str) -> str:

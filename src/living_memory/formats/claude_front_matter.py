@@ -16,8 +16,9 @@ def read_keys(head: str) -> dict[str, object]:
     block = re.match(r"---\s*\n(.*?)---", head, re.S)
     if not block:
         return {}
-    spaced = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), block[1])
-    for text in (block[1], re.sub(r"(?m)^([a-zA-Z_-]+):[ \t]+(.+)$", _quoted, spaced)):
+    typed = re.sub(r"(?m)^paths:[ \t]+(?:true|false|\d+)[ \t]*$", "paths:", block[1])  # Only a string is a glob.
+    spaced = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), typed)
+    for text in (typed, re.sub(r"(?m)^([a-zA-Z_-]+):[ \t]+(.+)$", _quoted, spaced)):
         with suppress(Problem):
             return read_mapping(text, "")
     return {}
@@ -35,5 +36,5 @@ def globs_in(value: object) -> list[str]:
     """A comma separates globs in a list's items too, except inside braces."""
     if isinstance(value, list):
         return [glob for item in value for glob in globs_in(item)]
-    parts = re.findall(r"(?:\{[^}]*\}?|[^,{])+", value) if isinstance(value, str) else []
+    parts = re.findall(r"(?:\{(?:[^{}]|\{[^}]*\}?)*\}?|[^,{])+", value) if isinstance(value, str) else []
     return [part.strip() for part in parts if part.strip()]

@@ -11,23 +11,43 @@ from functools import cache
 from living_memory.model.errors import Problem
 
 MAX_PATTERNS = 1000
+_LONGEST = 4096
+_PAST_THE_LIMIT = (
+    f"its globs expand past the limit of {MAX_PATTERNS} patterns or {_LONGEST} characters each. Use fewer braces."
+)
 _WILD = r"[*?\[\]()\\]"
 
 
 def without_braces(globs: Iterable[str]) -> list[str]:
-    import bracex
-
     patterns: list[str] = []
     for glob in globs:
-        try:
-            if len(glob) > 4096:
-                raise bracex.ExpansionLimitException
-            patterns += bracex.expand(glob, keep_escapes=True, limit=MAX_PATTERNS) if "{" in glob else [glob]
-            if len(patterns) > MAX_PATTERNS:
-                raise bracex.ExpansionLimitException
-        except (bracex.ExpansionLimitException, RecursionError) as error:
-            limit = f"{MAX_PATTERNS} patterns or 4096 characters each"
-            raise Problem(f"its globs expand past the limit of {limit}. Use fewer braces.") from error
+        patterns += _expanded(glob) if "{" in glob and len(glob) <= _LONGEST else [glob]
+        if len(patterns) > MAX_PATTERNS or len(glob) > _LONGEST:
+            raise Problem(_PAST_THE_LIMIT)
+    return patterns
+
+
+def _expanded(glob: str) -> list[str]:
+    import bracex
+
+    try:
+        return list(bracex.expand(glob, keep_escapes=True, limit=MAX_PATTERNS))
+    except (bracex.ExpansionLimitException, RecursionError) as error:
+        raise Problem(_PAST_THE_LIMIT) from error
+
+
+def for_claude(globs: Iterable[str]) -> list[str]:
+    """As `.gitignore` lines. Claude Code's braces have no ranges, and its brackets no negation."""
+    patterns: list[str] = []
+    waiting = list(globs)[::-1]
+    while waiting:
+        glob = waiting.pop()
+        if len(patterns) + len(waiting) >= MAX_PATTERNS or len(glob) > _LONGEST:
+            raise Problem(_PAST_THE_LIMIT)
+        if found := re.fullmatch(r"([^{]*)\{([^}]+)\}(.*)", glob):
+            waiting += [found[1] + choice.strip() + found[3] for choice in found[2].split(",")][::-1]
+        else:
+            patterns.append(re.sub(r"(?<!\\)\[(?=[!^])", r"[\\", glob.removesuffix("/**")))
     return patterns
 
 

@@ -4,6 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from living_memory.model.agents import Agent
+from living_memory.model.references import Commit
 from living_memory.model.repair import Repair
 from living_memory.model.words import Word
 
@@ -25,12 +26,15 @@ class Fault(NamedTuple):
     line: int
     trouble: Trouble
     told: str
-    """The rest of a sentence that begins with the place."""
+    """The rest of a sentence that begins with the place, without the full stop."""
     advice: str
     """What a person can do where there is no repair."""
     repair: Repair = ()
     reference: str | None = None
     replacement: str | None = None
+    cause: str = ""
+    """A sentence that other faults may share."""
+    commit: Commit | None = None
 
 
 class Loaded(NamedTuple):

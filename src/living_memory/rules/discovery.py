@@ -15,7 +15,9 @@ from living_memory.rules.agents import Rules
 from living_memory.rules.places import place_of, subject_of
 
 _RULES = (Role.RULE, Role.SKILL, Role.COMMAND, Role.SUBAGENT)
-EVERYTHING = {"*", "**", "**/*"}
+AT_THE_START = {"**", "/**", "**/**"}
+"""Claude Code takes these for no scope. With the rest of `EVERYTHING`, it waits for the first file."""
+EVERYTHING = {"*", "**/*", *AT_THE_START}
 
 
 def read_rules(names: Sequence[Name], files: Sequence[MemoryFile]) -> list[Rule]:

@@ -15,7 +15,7 @@ from living_memory.rules.agents import AGENTS
 from living_memory.rules.pages import Pages
 from living_memory.rules.places import ALWAYS_ON, FOLDERS, NESTED, TOPS, always_on, folder_of, subject_of
 
-_HOPS = 4
+HOPS = 4
 _NESTED_TOP = re.compile(rf"(.+?/)(?:{'|'.join(map(re.escape, sorted(TOPS)))})(?:/|$)")
 IMPORTABLE = (".md", ".mdc", ".mdx", ".txt")
 
@@ -120,7 +120,7 @@ def read_memory_files(tree: Tree, names: list[Name], pages: Pages) -> list[Memor
     }
 
     importing = list(files.values())
-    for _ in range(_HOPS):
+    for _ in range(HOPS):
         reached = []
         for file in importing:
             follows = any(name.role in (Role.ALWAYS, Role.RULE, Role.IMPORTED) for name in file.names)

@@ -1,6 +1,8 @@
 """What each agent in use reads at the start of every task, and what working on one file adds."""
 
 import posixpath
+import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -12,8 +14,16 @@ from living_memory.model.loading import Context, Loaded
 from living_memory.model.memory_files import MemoryFile, Name
 from living_memory.model.rules import Rule
 from living_memory.rules.agents import AGENTS
+from living_memory.rules.discovery import AT_THE_START
+from living_memory.rules.loading.listing import why_unlisted
 from living_memory.rules.loading.survey import Survey
+from living_memory.rules.memory_files import HOPS
 from living_memory.rules.scope.matching import aims, matched
+
+CLAUDE_DESCRIPTION = 1536
+_CODEX_BYTES = 32 * 1024
+_FIRST_LINE = 60
+"""A guess at its bytes. Claude Code lists it in place of a missing description."""
 
 
 def always_on_in(files: Sequence[MemoryFile], agent: Agent) -> list[tuple[Name, MemoryFile]]:
@@ -24,7 +34,8 @@ def always_on_in(files: Sequence[MemoryFile], agent: Agent) -> list[tuple[Name, 
     def is_shadowed(name: Name) -> bool:
         own = posixpath.basename(name.path)
         before = order[: order.index(own)] if own in order else []
-        return any(name.base + other in found or f"{name.base}.claude/{other}" in found for other in before)
+        bases = (name.base, "") if agent is Agent.CLAUDE else (name.base,)
+        return any(f"{base}{at}{other}" in found for base in bases for at in ("", ".claude/") for other in before)
 
     return sorted((item for item in found.values() if not is_shadowed(item[0])), key=lambda item: item[0].base)
 
@@ -43,28 +54,60 @@ def _context(survey: Survey, agent: Agent, path: str | None) -> Context:
     start: dict[str, Loaded] = {}
     added: dict[str, Loaded] = {}
 
-    def take(into: dict[str, Loaded], file: MemoryFile, shown: str, why: str) -> None:
-        if file.path not in start and file.path not in into:
-            into[file.path] = Loaded(shown, why, file.page.size)
-            for other in survey.files if AGENTS[agent].imports else ():
-                if file.path in other.imported_by:
-                    take(into, other, other.path, f"imported by {shown}")
+    def take(into: dict[str, Loaded], real: str, item: Loaded, imports_into: dict[str, Loaded], hops: int = 0) -> None:
+        if real not in start:
+            into.setdefault(real, item)
+        for other in _imports(survey, real) if AGENTS[agent].imports and hops < HOPS else ():
+            if other not in start and other not in imports_into:
+                imported = Loaded(other, f"imported by {item.path}", survey.pages.read(other).size)
+                take(imports_into, other, imported, imports_into, hops + 1)
 
+    room = codex_limit(survey) if agent is Agent.CODEX else sys.maxsize
     for name, file in always_on_in(survey.files, agent):
-        if not name.base:
-            take(start, file, name.path, "always on")
-        elif path and path.startswith(name.base):
-            take(added, file, name.path, f"on for {name.base}")
+        if room and (path or "").startswith(name.base):
+            into, why = (added, f"on for {name.base}") if name.base else (start, "always on")
+            size = min(file.page.size, room)
+            take(into, file.path, Loaded(name.path, why + ", cut off" * (size < file.page.size), size), into)
+            room -= size
     rules = [rule for rule in survey.rules if agent in _loaders(rule) and rule.path in survey.by_path]
     for rule in sorted(rules, key=lambda rule: (rule.role is not Role.RULE, bool(rule.base or rule.scope))):
-        file, is_there = survey.by_path[rule.path], not (rule.base or rule.scope)
+        file = survey.by_path[rule.path]
+        waits = rule.agent is Agent.CLAUDE and rule.role in (Role.RULE, Role.SKILL)
+        is_there = not (rule.base or rule.scope or (waits and set(file.page.claude_globs) - AT_THE_START))
         why = "always on" if is_there else next(_reasons(rule, path), "") if path else ""
-        if why and rule.role is Role.RULE and rule.mode in (Mode.ALWAYS, Mode.SCOPED):
-            take(start if is_there else added, file, rule.path, why)
-        elif why and (size := _listed_size(rule, file)):
-            item = Loaded(rule.path, f"its description{'' if is_there else f', as it is {why}'}", size)
-            (start if is_there else added).setdefault(file.path, item)
-    return Context(agent, AGENTS[agent].title, tuple(start.values()), tuple(added.values()))
+        into = start if is_there else added
+        if rule.role is Role.RULE and rule.mode in (Mode.ALWAYS, Mode.SCOPED):
+            # What a scoped rule imports does not share its scope.
+            imports_into = start if not rule.base else added if (path or "").startswith(rule.base) else {}
+            take(into if why else {}, file.path, Loaded(rule.path, why, file.page.size), imports_into)
+        elif why and file.path not in start and (size := _listed_size(agent, rule, file)):
+            why = "its description" if is_there else f"its description, as it is {why}"
+            into.setdefault(file.path, Loaded(rule.path, why, size))
+    rest = (item for real, item in added.items() if real not in start)
+    return Context(agent, AGENTS[agent].title, tuple(start.values()), tuple(rest))
+
+
+def codex_limit(survey: Survey) -> int:
+    """On all the files from the root down to the folder where Codex starts."""
+    with suppress(Problem):
+        settings = survey.tree.text(".codex/config.toml") or ""
+        if found := re.search(r"(?m)^\s*project_doc_max_bytes\s*=\s*(\d[\d_]{0,12})", settings):
+            return int(found[1].replace("_", ""))
+    return _CODEX_BYTES
+
+
+def _imports(survey: Survey, real: str) -> Iterator[str]:
+    """They count from the folder of the file itself, and not from a symlink to it."""
+    mentions = survey.by_path[real].page.mentions if real in survey.by_path else ()
+    paths = (posixpath.join(posixpath.dirname(real), mention.name) for mention in mentions if mention.form == "import")
+    for path in map(survey.tree.resolve, paths):
+        if (
+            path
+            and path != real
+            and (path in survey.by_path or path in survey.tree.files)
+            and survey.tree.is_file(path)
+        ):
+            yield path
 
 
 def _loaders(rule: Rule) -> frozenset[Agent]:
@@ -76,7 +119,7 @@ def _loaders(rule: Rule) -> frozenset[Agent]:
 
 def _reasons(rule: Rule, path: str) -> Iterator[str]:
     if not rule.scope:
-        yield from [f"on for {rule.base}"] if path.startswith(rule.base) else []
+        yield from [f"on for {rule.base or 'any file'}"] if path.startswith(rule.base) else []
         return
     index = PathIndex([path])
     with suppress(Problem):
@@ -84,11 +127,14 @@ def _reasons(rule: Rule, path: str) -> Iterator[str]:
             yield from (f"scoped to {glob}" for glob in aims(rule) if any(matched(index, rule, [glob])))
 
 
-def _listed_size(rule: Rule, file: MemoryFile) -> int:
+def _listed_size(agent: Agent, rule: Rule, file: MemoryFile) -> int:
     """Of a skill, a subagent or a rule on demand, the agent is told the name and the description."""
     fields = meant_fields(file.page.head)
-    is_hidden = fields.text("disable-model-invocation").lower() == "true" or rule.mode is Mode.OFF
-    if is_hidden or rule.agent is Agent.AIOSON or (rule.role is Role.COMMAND and rule.agent is not Agent.CLAUDE):
+    is_hidden = fields.text("disable-model-invocation").lower() == "true" and agent is not Agent.CODEX
+    is_hidden = is_hidden or rule.mode is Mode.OFF or rule.agent is Agent.AIOSON
+    if is_hidden or (rule.role is Role.COMMAND and agent is not Agent.CLAUDE) or why_unlisted(agent, rule, file.page):
         return 0
-    text = fields.text("description")
-    return len(f"{fields.text('name')}: {text}".encode("utf-8", "surrogateescape")) if text else 0
+    if text := fields.text("description"):
+        text = text[:CLAUDE_DESCRIPTION] if agent is Agent.CLAUDE else text
+        return len(f"{fields.text('name')}: {text}".encode("utf-8", "surrogateescape"))
+    return min(file.page.size, _FIRST_LINE) if agent is Agent.CLAUDE else 0

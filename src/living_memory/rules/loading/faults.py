@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 from living_memory.model.loading import Fault
-from living_memory.rules.loading.front_matter import incomplete, scopes_ignored
+from living_memory.rules.loading.front_matter import scopes_ignored
 from living_memory.rules.loading.globs import unusable_globs
 from living_memory.rules.loading.lengths import too_long
 from living_memory.rules.loading.links import broken_links
+from living_memory.rules.loading.listing import incomplete
 from living_memory.rules.loading.names import wrong_names
 from living_memory.rules.loading.survey import Survey
 
@@ -20,4 +21,6 @@ def find_faults(survey: Survey) -> Iterator[Fault]:
     for fault in chain.from_iterable(test(survey) for test in _TESTS):
         if fault.path not in stubs:
             yield fault
-        stubs |= {file.path for file in survey.files if file.page.lone_path and file.path == fault.path}
+        if (file := survey.by_path.get(fault.path)) and file.page.lone_path:
+            stubs.add(fault.path)
+    survey.pages.save()

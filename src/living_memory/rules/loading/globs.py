@@ -10,13 +10,13 @@ from living_memory.model.loading import Fault, Trouble
 from living_memory.model.repair import Repair
 from living_memory.model.rules import Rule, Scope
 from living_memory.rules.loading.survey import Survey
-from living_memory.rules.scope.matching import aims
+from living_memory.rules.scope.matching import aims, matched
 
 _RESPELLINGS = (
     (r"^\[(.*[*/].*)\]$", r"\1"),
     (r"\\(?=[\w*])", "/"),
     (r"^\./", ""),
-    (r"@\(([^()]*)\)|(?<=\.)\(([^()]*\|[^()]*)\)", lambda match: f"{{{(match[1] or match[2]).replace('|', ',')}}}"),
+    (r"[@+]\(([^()]*)\)|(?<=\.)\(([^()]*\|[^()]*)\)", lambda match: f"{{{(match[1] or match[2]).replace('|', ',')}}}"),
     (r"\*\*(?=[^/*])", "**/*"),
     (r"(?<![^/])(\[+)([\w.-]+)(\]+)(?![^/.])", lambda match: re.sub(r"([][])", r"\\\1", match[0])),
 )
@@ -32,15 +32,20 @@ def unusable_globs(survey: Survey) -> Iterator[Fault]:
 def _faults(survey: Survey, rule: Rule, scope: Scope) -> Iterator[Fault]:
     path = rule.real_path
     if not aims(rule):
-        told = "has only negated globs, so Claude Code never loads it."
+        told = "has only negated globs, so Claude Code never loads it"
         yield Fault(
             rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, "add a glob for the files that it is for"
         )
     dead = [glob for glob in aims(rule) if not survey.tracked.has(rule, [glob])]
     working = {glob: forms for glob in dead if (forms := _working(survey, rule, glob))}
+    if working and len(dead) < len(aims(rule)):  # Some write a glob twice, to suit two agents.
+        reached = set(matched(survey.tracked.index, rule, aims(rule)))
+        working = {
+            g: to for g, to in working.items() if not reached.issuperset(matched(survey.tracked.index, rule, to))
+        }
     if working:
         typed, form = ", ".join(working), ", ".join(form for forms in working.values() for form in forms)
-        told = f"is scoped to {' '.join(typed.split())}, which Claude Code cannot match as written. {form} works."
+        told = f"is scoped to {' '.join(typed.split())}, which Claude Code cannot match as written. It can match {form}"
         repair = _repair(survey, rule, scope, working)
         yield Fault(rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, f"write {form}", repair, None, form)
 

@@ -1,21 +1,16 @@
 """Text that an agent in use cuts off."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from living_memory.formats.front_matter import meant_fields
 from living_memory.model.agents import Agent, Role
-from living_memory.model.errors import Problem
 from living_memory.model.loading import Fault, Trouble
 from living_memory.model.memory_files import MemoryFile
 from living_memory.repo.files import MIB, decode
-from living_memory.rules.loading.context import always_on_in
+from living_memory.rules.loading.context import CLAUDE_DESCRIPTION, always_on_in, codex_limit
 from living_memory.rules.loading.survey import Survey
 
-_CODEX_BYTES = 32 * 1024
 _WINDSURF_CHARACTERS = 12_000
-_CLAUDE_DESCRIPTION = 1536
 _CLAUDE_BYTES = 4 * MIB
 
 
@@ -29,15 +24,13 @@ def too_long(survey: Survey) -> Iterator[Fault]:
         if rule.agent is Agent.WINDSURF and rule.role in (Role.RULE, Role.COMMAND) and rule.size > _WINDSURF_CHARACTERS:
             text = decode(survey.tree.beginning(file.path, MIB)[1])
             if len(text) > _WINDSURF_CHARACTERS:
-                told = (
-                    f"is where Windsurf stops reading: it takes {_WINDSURF_CHARACTERS:,} of {len(text):,} characters."
-                )
+                told = f"is where Windsurf stops reading: it takes {_WINDSURF_CHARACTERS:,} of {len(text):,} characters"
                 yield _cut(file, text.count("\n", 0, _WINDSURF_CHARACTERS) + 1, told, "split or shorten the file")
-        if rule.role is Role.SKILL and Agent.CLAUDE in rule.readers and len(file.page.head) > _CLAUDE_DESCRIPTION:
+        if rule.role is Role.SKILL and Agent.CLAUDE in rule.readers and len(file.page.head) > CLAUDE_DESCRIPTION:
             yield from _description(file)
     for file in survey.files:
         if file.page.size > _CLAUDE_BYTES and any(name.path.endswith("CLAUDE.md") for name in file.names):
-            yield _cut(file, 1, "is over 4 MiB, so Claude Code skips it.", "split or shorten the file")
+            yield _cut(file, 1, "is over 4 MiB, so Claude Code skips it", "split or shorten the file")
 
 
 def _cut(file: MemoryFile, line: int, told: str, advice: str) -> Fault:
@@ -47,26 +40,19 @@ def _cut(file: MemoryFile, line: int, told: str, advice: str) -> Fault:
 def _description(file: MemoryFile) -> Iterator[Fault]:
     fields = meant_fields(file.page.head)
     size = len(fields.text("description"))
-    if size > _CLAUDE_DESCRIPTION and fields.text("disable-model-invocation").lower() != "true":
-        kept = "\n".join(line.strip() for line in fields.raw("description"))[:_CLAUDE_DESCRIPTION]
-        told = (
-            f"is where Claude Code cuts the description off: it lists {_CLAUDE_DESCRIPTION:,} of {size:,} characters."
-        )
+    if size > CLAUDE_DESCRIPTION and fields.text("disable-model-invocation").lower() != "true":
+        kept = "\n".join(line.strip() for line in fields.raw("description"))[:CLAUDE_DESCRIPTION]
+        told = f"is where Claude Code cuts the description off: it lists {CLAUDE_DESCRIPTION:,} of {size:,} characters"
         yield _cut(file, fields.line("description") + kept.count("\n"), told, "shorten the description")
 
 
 def _for_codex(survey: Survey) -> Iterator[Fault]:
-    """The limit is on all the files from the root down to the folder where Codex starts."""
-    limit = _CODEX_BYTES
-    with suppress(Problem):
-        settings = survey.tree.text(".codex/config.toml") or ""
-        if found := re.search(r"(?m)^\s*project_doc_max_bytes\s*=\s*(\d[\d_]{0,12})", settings):
-            limit = int(found[1].replace("_", ""))
+    limit = codex_limit(survey)
     chain = {name.base: file for name, file in always_on_in(survey.files, Agent.CODEX)}
     for base, file in chain.items():
         above = sum(other.page.size for folder, other in chain.items() if folder != base and base.startswith(folder))
         if above < limit < above + file.page.size:
             line = survey.tree.beginning(file.path, limit - above)[1].count(b"\n") + 1
             scope = f", when it starts in {base}" if base else ""
-            told = f"is where Codex stops reading{scope}: it takes {limit:,} of {above + file.page.size:,} bytes."
+            told = f"is where Codex stops reading{scope}: it takes {limit:,} of {above + file.page.size:,} bytes"
             yield _cut(file, line, told, "shorten it, or raise project_doc_max_bytes in .codex/config.toml")

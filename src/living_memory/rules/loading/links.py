@@ -1,16 +1,19 @@
 """Symlinks that lead nowhere or were committed as text, and imports of files that never existed."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from living_memory.model.agents import Agent, Role
 from living_memory.model.loading import Fault, Trouble
 from living_memory.model.memory_files import MemoryFile
+from living_memory.model.references import Commit, Mention
 from living_memory.model.repair import Relink, Repair, Replace
 from living_memory.repo.git import GitError
 from living_memory.rules.agents import AGENTS
 from living_memory.rules.inbound import target_of
+from living_memory.rules.loading.context import contexts
 from living_memory.rules.loading.survey import Survey
 from living_memory.rules.memory_files import IMPORTABLE
 from living_memory.rules.places import FOLDERS, TOPS, folder_of, subject_of
@@ -18,6 +21,12 @@ from living_memory.rules.references.paths import places_of
 from living_memory.rules.references.presence import Presence, bases_of
 
 _IMPORTERS = frozenset(agent for agent, row in AGENTS.items() if row.imports)
+_CAN_IMPORT = ("CLAUDE.md", "GEMINI.md")
+# A placeholder, or a file that each developer may write.
+_NO_SHARED_FILE = re.compile(
+    r"(?i)(?:^|[/._-])(?:local|personal|private|user|overrides?|my|your|foo|bar|x+|example|name|filename)[/._-]"
+    r"|path/to/|(?:^|/)(?:file|path|other|another)\w*\.\w+$|\.\.\."
+)
 
 
 def broken_links(survey: Survey) -> Iterator[Fault]:
@@ -45,23 +54,26 @@ def _dangling(survey: Survey, presence: Presence, path: str) -> Iterator[Fault]:
     if presence.is_tracked(f"{from_top}/") and (tree.kind(target) != "link" or target != path):
         return
     repair: Repair = ()
-    to = _moved_to(survey, presence, from_top)
+    commit, to = _fate(survey, presence, from_top)
     if to:
-        repair = (Relink(path, posixpath.relpath(f"/{to}", posixpath.dirname(f"/{tree.prefix}{path}"))),)
-    told = f"is a symlink to {target}, which {f'moved to {to}' if to else 'does not exist'}."
+        here = tree.prefix + (tree.resolve(posixpath.dirname(path)) or "")
+        repair = (Relink(path, posixpath.relpath(f"/{to}", f"/{here}")),)
+    told = f"is a symlink to {target}, which {f'is now {to}' if to else 'does not exist'}"
+    cause = commit.did("move" if to else "remove", "a symlink's target") if commit else ""
     advice = "point the link at what it should load, or remove it"
-    yield Fault(subject_of(path), path, 1, Trouble.BROKEN_LINK, told, advice, repair, None, to or None)
+    yield Fault(subject_of(path), path, 1, Trouble.BROKEN_LINK, told, advice, repair, None, to or None, cause, commit)
 
 
-def _moved_to(survey: Survey, presence: Presence, path: str) -> str:
+def _fate(survey: Survey, presence: Presence, path: str) -> tuple[Commit | None, str]:
+    """The commit that removed it, and where it went."""
     from living_memory.repo.renames import Renames
 
     with suppress(GitError):
         for dead in (path, f"{path}/") if survey.tree.git.head else ():
             if number := survey.past().removal_of(dead):
                 move = Renames(survey.past(), presence.is_tracked).follow([(dead, number)])[dead]
-                return move.to.rstrip("/") if move and not move.split else ""
-    return ""
+                return survey.past().describe([number])[number], move.to.rstrip("/") if move and not move.split else ""
+    return None, ""
 
 
 def _as_text(survey: Survey, path: str) -> Iterator[Fault]:
@@ -71,8 +83,8 @@ def _as_text(survey: Survey, path: str) -> Iterator[Fault]:
     if not text or target == path or not (survey.tree.is_file(target) if file else survey.tree.is_folder(target)):
         return
     # An import does the same for these, and survives a checkout without symlinks.
-    can_import = posixpath.basename(path) in ("CLAUDE.md", "GEMINI.md")
-    told = f"holds only the text {text}, like a symlink that was committed as a file. That name is all that loads."
+    can_import = posixpath.basename(path) in _CAN_IMPORT
+    told = f"holds only the text {text}, like a symlink that was committed as a file. That name is all that loads"
     repair = (Replace(path, 1, 1, text, f"@{text}"),) if can_import else ()
     yield Fault(subject_of(path), path, 1, Trouble.BROKEN_LINK, told, "make it a real symlink", repair)
 
@@ -81,18 +93,44 @@ def _imports(survey: Survey, presence: Presence, file: MemoryFile) -> Iterator[F
     """A file that once existed is a matter for stale_references."""
     tree = survey.tree
     imports = [m for m in file.page.mentions if m.form == "import" and m.name.endswith(IMPORTABLE) and not m.excuse]
-    if not imports or not _is_followed(survey, file, set()) or not tree.git.head or tree.git.boundary:
+    if not imports or not _is_followed(survey, file, set()) or not tree.git.head:
         return
     for mention in imports:
         places = places_of(mention, bases_of(file, tree))
-        if not places or ".local." in mention.name or any(map(presence.is_tracked, places)):
-            continue
-        with suppress(GitError):
-            if not any(
-                presence.is_ignored(p) or presence.is_only_untracked(p) or survey.past().removal_of(p) for p in places
-            ):
-                told, advice = f"imports {mention.name}, which never existed.", "correct the path, or delete the import"
-                yield Fault(file.subject, file.path, mention.line, Trouble.BROKEN_LINK, told, advice, (), mention.name)
+        if found := next(filter(presence.is_tracked, places), None):
+            yield from _from_another_folder(survey, file, mention, found)
+        elif places and not _NO_SHARED_FILE.search(mention.name) and _never_existed(survey, presence, list(places)):
+            told, advice = f"imports {mention.name}, which never existed", "correct the path, or delete the import"
+            yield Fault(file.subject, file.path, mention.line, Trouble.BROKEN_LINK, told, advice, (), mention.name)
+
+
+def _never_existed(survey: Survey, presence: Presence, paths: list[str]) -> bool:
+    with suppress(GitError):
+        return not survey.tree.git.boundary and not any(
+            presence.is_ignored(p) or presence.is_only_untracked(p) or survey.past().removal_of(p) for p in paths
+        )
+    return False
+
+
+def _from_another_folder(survey: Survey, file: MemoryFile, mention: Mention, found: str) -> Iterator[Fault]:
+    """Inside a sentence, `@docs/a.md` may only point to a file, and the agent can still open that."""
+    tree, folder = survey.tree, posixpath.dirname(file.path)
+    is_meant = posixpath.basename(file.path) in _CAN_IMPORT and mention.column == 2
+    if not is_meant or tree.exists(posixpath.join(folder, mention.name)) or found not in tree.entries:
+        return
+    loaded = (
+        item.path
+        for context in contexts(survey, file.path)
+        for item in (*context.start, *context.added)
+        if context.agent in _IMPORTERS
+    )
+    if found.removeprefix(tree.prefix) in map(tree.resolve, loaded):
+        return
+    to = posixpath.relpath(f"/{found}", f"/{tree.prefix}{folder}").replace(" ", "\\ ")
+    repair = () if file.page.is_generated else (Replace(file.path, mention.line, 2, mention.written, to),)
+    told, cause = f"imports nothing with @{mention.name}", "An import counts from the folder of its own file."
+    place = (file.subject, file.path, mention.line)
+    yield Fault(*place, Trouble.BROKEN_LINK, told, f"write @{to}", repair, mention.name, to, cause)
 
 
 def _is_followed(survey: Survey, file: MemoryFile, seen: set[str]) -> bool:

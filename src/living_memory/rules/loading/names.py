@@ -11,7 +11,6 @@ from living_memory.model.loading import Fault, Trouble
 from living_memory.model.memory_files import Page, Way
 from living_memory.model.repair import Relink, Rename, Repair, Replace
 from living_memory.rules.agents import AGENTS
-from living_memory.rules.inbound import ways_to
 from living_memory.rules.loading.survey import Survey
 from living_memory.rules.places import Folder, folder_of
 
@@ -28,6 +27,8 @@ _RULE_KEYS = ("globs", "paths", "applyto", "alwaysapply", "description")
 class _Misnamed(NamedTuple):
     path: str
     folder: Folder
+    start: str
+    """The path of that folder."""
     to: str
     rule: str
     """What the agent asks for."""
@@ -35,18 +36,44 @@ class _Misnamed(NamedTuple):
 
 def wrong_names(survey: Survey) -> Iterator[Fault]:
     helpers = [name.path for name in survey.names if name.role is Role.HELPER]
-    found = [item for path in (*survey.others, *helpers) if (item := _misnamed(survey, path))]
-    ways = ways_to(survey.tree, survey.files, (item.path for item in found), mentions=True) if found else {}
+    if not (found := [item for path in (*survey.others, *helpers) if (item := _misnamed(survey, path))]):
+        return
+    from living_memory.rules.loading.routes import Routes
+
+    routes, linked = Routes(survey, [item.path for item in found]), set()
     for item in found:
-        page, leading = survey.pages.read(item.path), ways.get(item.path, [])
+        page = survey.pages.read(item.path)
         is_declared = any(key in meant_fields(page.head) for key in _RULE_KEYS)
-        if not page.size or _loads_anyway(survey, item, leading) or (leading and not is_declared):
+        if not page.size or routes.load(item.path, item.folder):
+            continue
+        if not is_declared and (routes.point_to(item.path, item.start) or _is_a_side_note(survey, item)):
             continue
         who = AGENTS[item.folder.agent].title if item.folder.agent in AGENTS else "An agent"
-        repair = _renamed(survey, item, page, leading) if item.to and not page.is_generated else ()
-        told = f"is never loaded. {who} {item.rule}."
-        advice = f"rename it to {item.to}" if item.to else "move its folder one level up"
-        yield Fault(f"rule:{item.path}", item.path, 1, Trouble.WRONG_NAME, told, advice, repair, None, item.to or None)
+        cause, real = f"{who} {item.rule}.", survey.tree.resolve(item.start)
+        if real == item.start[:-1] or not folder_of(f"{real}/x"):
+            repair = _renamed(survey, item, page, routes.ways.get(item.path, [])) if item.to else ()
+            told = f"is not loaded as a {item.folder.role}"
+            advice = f"rename it to {item.to}" if item.to else "move its folder one level up"
+            place = (f"rule:{item.path}", item.path, 1)
+            yield Fault(*place, Trouble.WRONG_NAME, told, advice, repair, None, item.to or None, cause)
+        elif item.folder.role is Role.RULE and item.start not in linked and not _holds_any(survey, item.start):
+            linked.add(item.start)  # A new name would take the file from the agent whose folder it is in.
+            link, told = item.start[:-1], f"is a symlink to {real}, and no rule loads through it"
+            advice = f"make it a folder, with a symlink named *{item.folder.suffixes[0]} for each rule"
+            yield Fault(f"rule:{link}", link, 1, Trouble.WRONG_NAME, told, advice, cause=cause)
+
+
+def _holds_any(survey: Survey, folder: str) -> bool:
+    return any(name.path.startswith(folder) for name in survey.names if name.role is not Role.IMPORTED)
+
+
+def _is_a_side_note(survey: Survey, item: _Misnamed) -> bool:
+    """For a file without front matter: a name in capitals, or a subfolder among real rules."""
+    rest = item.path.removeprefix(item.start)
+    stem = posixpath.basename(rest).rpartition(".")[0]
+    if item.folder.role is Role.SKILL or stem in ("RULE", "RULES"):
+        return False
+    return stem.isupper() or ("/" in rest and _holds_any(survey, item.start))
 
 
 def _misnamed(survey: Survey, path: str) -> _Misnamed | None:
@@ -55,10 +82,8 @@ def _misnamed(survey: Survey, path: str) -> _Misnamed | None:
         return None
     folder, _, rest = place
     start, parts = path.removesuffix(rest), rest.split("/")
-    if tree.resolve(start) != start[:-1] and folder_of(f"{tree.resolve(start)}/x"):
-        return None  # One agent's folder is a link to another's.
     if folder.role is Role.RULE and folder.agent in _STRICT:
-        to, rule = _SUFFIX.sub(folder.suffixes[0], path), f"reads only *{folder.suffixes[0]} there"
+        to, rule = _SUFFIX.sub(folder.suffixes[0], path), f"reads only *{folder.suffixes[0]} in {folder.path[:-1]}"
     elif folder.role is not Role.SKILL or any(tree.is_file(f"{start}{'/'.join(parts[:n])}/SKILL.md") for n in (0, 1)):
         return None
     elif len(parts) == 1 and not parts[0].removesuffix(".md").isupper():
@@ -70,28 +95,24 @@ def _misnamed(survey: Survey, path: str) -> _Misnamed | None:
     else:
         return None
     is_there = to and posixpath.basename(to) in tree.names_in(posixpath.dirname(to))  # It is that file's source.
-    return None if is_there else _Misnamed(path, folder, to, rule)
+    return None if is_there else _Misnamed(path, folder, start, to, rule)
 
 
 def _has_plugins(survey: Survey) -> bool:
     return any(".claude-plugin/" in path for path in survey.tree.files)
 
 
-def _loads_anyway(survey: Survey, item: _Misnamed, ways: list[Way]) -> bool:
-    """Whether the agent gets the same file under another name, by a setting, or through an import."""
-    file = survey.by_path.get(survey.tree.resolve(item.path) or "")
-    readers = (
-        {item.folder.agent, Agent.CUSTOM, Agent.OPENCODE} if item.folder.role is Role.RULE else item.folder.readers
-    )
-    if file and any(name.role is not Role.HELPER and name.readers & readers for name in file.names):
-        return True
-    importers = (survey.by_path[way.path] for way in ways if way.form == "import")
-    return any(not name.readers or name.readers & readers for importer in importers for name in importer.names)
-
-
 def _renamed(survey: Survey, item: _Misnamed, page: Page, ways: list[Way]) -> Repair:
     """With all that leads to it. A file that goes one folder down takes its own links along."""
-    tree, name = survey.tree, posixpath.basename(item.path)
+    tree, name, file = (
+        survey.tree,
+        posixpath.basename(item.path),
+        survey.by_path.get(survey.tree.resolve(item.path) or ""),
+    )
+    # Another agent may read this very name through a symlinked folder.
+    others = (other.path for other in (file.names if file else ()) if other.role is Role.RULE)
+    if page.is_generated or any(_are_one_name(survey, other, item.path) for other in others):
+        return ()
     tail = item.to.removeprefix(item.path.removesuffix(name))
     parts: list[Replace | Relink] = []
     for way in ways:
@@ -112,3 +133,7 @@ def _renamed(survey: Survey, item: _Misnamed, page: Page, ways: list[Way]) -> Re
             if mention.form in ("link", "import") and tree.exists(f"{here}/{mention.name}")
         ]
     return (*parts, Rename(item.path, item.to))
+
+
+def _are_one_name(survey: Survey, *paths: str) -> bool:
+    return len({(survey.tree.resolve(folder), name) for folder, name in map(posixpath.split, paths)}) == 1

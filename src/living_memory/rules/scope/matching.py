@@ -13,7 +13,7 @@ def matched(index: globs.PathIndex, rule: Rule, typed: Sequence[str]) -> Iterato
     """A path comes once for each pattern that matches it. Raises Problem for globs past the limit."""
     if rule.agent is not Agent.CLAUDE:
         return leniently(index, rule, typed)
-    patterns = [pattern.removesuffix("/**") for pattern in globs.without_braces(typed)]
+    patterns = globs.for_claude(typed)
     together, base = _patterns(tuple(patterns)), rule.base
     candidates = (path for pattern in patterns if not pattern.startswith("!") for path in index.candidates(pattern))
     return (path for path in candidates if path.startswith(base) and together.match(path[len(base) :]))
@@ -28,6 +28,13 @@ def leniently(index: globs.PathIndex, rule: Rule, typed: Sequence[str]) -> Itera
 def aims(rule: Rule) -> list[str]:
     """Its globs, without the negations."""
     return [glob for glob in (rule.scope.globs if rule.scope else ()) if not glob.startswith("!")]
+
+
+def alternatives(rule: Rule) -> list[str]:
+    """Its aims, without braces. Raises Problem for globs past the limit."""
+    if rule.agent is not Agent.CLAUDE:
+        return globs.without_braces(aims(rule))
+    return [pattern for pattern in globs.for_claude(rule.scope.globs if rule.scope else ()) if pattern[:1] != "!"]
 
 
 @cache

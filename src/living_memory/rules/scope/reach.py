@@ -17,7 +17,7 @@ from living_memory.repo.history import Chain, Change, read_touches, with_staged
 from living_memory.repo.ignored import Ignored
 from living_memory.repo.tree import Tree
 from living_memory.rules.places import place_of
-from living_memory.rules.scope.matching import aims, leniently, matched
+from living_memory.rules.scope.matching import aims, alternatives, leniently, matched
 from living_memory.rules.scope.tracked import Tracked
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ class Reaches:
     def of(self, rule: Rule, scope: Scope) -> Reach:
         try:
             patterns = globs.expand(scope.globs)
+            alternatives(rule)
         except Problem as problem:
             return Reach("unknown", problem=f"{rule.path}:{scope.line}: {problem}")
         dead = [glob for glob in aims(rule) if not self._tracked.has(rule, [glob])]
@@ -90,7 +91,7 @@ def read_activity(
     index = globs.PathIndex(touches)
 
     def activity(rule: Rule) -> Activity:
-        found = [matched(index, rule, [pattern]) for pattern in globs.without_braces(aims(rule))]
+        found = [matched(index, rule, [pattern]) for pattern in alternatives(rule)]
         paths = [path for each in found for path in (each if detail else filter(None, [next(each, "")]))]
         return Activity(
             complete=True,

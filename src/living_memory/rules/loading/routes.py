@@ -1,0 +1,72 @@
+"""The other ways by which a file with a wrong name may still be read. Only such a file needs this."""
+
+import posixpath
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from living_memory.model.agents import Agent, Role
+from living_memory.model.errors import Problem
+from living_memory.model.memory_files import MemoryFile
+from living_memory.repo.files import MIB, decode
+from living_memory.rules.inbound import ways_to
+from living_memory.rules.loading.survey import Survey
+from living_memory.rules.places import Folder
+
+# Settings, workflows, hooks and scripts that may hand a file to an agent, or make the rules from it.
+_TOOLING = re.compile(
+    r"(?!.*(?:lock|/skills/))(?:(?:\.[^/]+/(?:[^/]+/)?)?[^/]+|(?:scripts?|tools|bin)/.*(?:rule|skill|agent|cursor|claude"
+    r"|copilot|instruction).*)\.(?:jsonc?|ya?ml|toml|code-workspace|sh|ps1|py|[cm]?[jt]s)|Makefile|[Jj]ustfile"
+)
+_MOST_TOOLING = 200
+
+
+class Routes:
+    def __init__(self, survey: Survey, paths: list[str]) -> None:
+        self._survey, tree = survey, survey.tree
+        # No agent reads these, but a rename must not break their links.
+        beside = ["README.md", "CONTRIBUTING.md", *(path for path in survey.others if path.endswith((".md", ".mdc")))]
+        reals = {tree.resolve(path) or "" for path in beside if tree.is_file(path)} - survey.by_path.keys()
+        unread = [MemoryFile("", path, (), survey.pages.read(path)) for path in sorted(reals - {""})]
+        self.ways = ways_to(tree, [*survey.files, *unread], paths, mentions=True)
+
+    def load(self, path: str, folder: Folder) -> bool:
+        """Whether the agent gets the text under another name, as a copy, through an import or from some tool."""
+        survey, page = self._survey, self._survey.pages.read(path)
+        readers = {folder.agent, Agent.CUSTOM, Agent.OPENCODE} if folder.role is Role.RULE else folder.readers
+        twins = (file for file in survey.files if file.page == page and self._are_equal(path, file.path))
+        if any(name.role is not Role.HELPER and name.readers & readers for file in twins for name in file.names):
+            return True
+        imports = (way.path for way in self.ways.get(path, ()) if way.form == "import" and way.path in survey.by_path)
+        if any(not name.readers or name.readers & readers for at in imports for name in survey.by_path[at].names):
+            return True
+        tail, suffix = "/".join(path.split("/")[-2:]), posixpath.splitext(path)[1]
+        all_of_them = rf"{re.escape(folder.path)}(?:\*\*/)?\*{re.escape(suffix)}\b"
+        return bool(re.search(rf"{re.escape(tail)}\b|{all_of_them}", self._tooling))
+
+    def point_to(self, path: str, folder: str) -> bool:
+        """Whether some memory file tells its agent of the file, or of its folder."""
+        above = {folder[:-1], posixpath.dirname(path)}
+        return (
+            posixpath.basename(path) in self._named
+            or any(name.removeprefix("./") in above for name in self._named)
+            or any(way.form == "symlink" and way.path in self._survey.by_path for way in self.ways.get(path, ()))
+        )
+
+    @cached_property
+    def _named(self) -> set[str]:
+        names = {mention.name.rstrip("/") for file in self._survey.files for mention in file.page.mentions}
+        return names | set(map(posixpath.basename, names))
+
+    def _are_equal(self, one: str, other: str) -> bool:
+        return self._text(one) == self._text(other)
+
+    @cached_property
+    def _tooling(self) -> str:
+        near = (path for path in self._survey.tree.files if path[0] in ".stb" or "/" not in path)
+        return "\n".join(map(self._text, sorted(filter(_TOOLING.fullmatch, near))[:_MOST_TOOLING]))
+
+    def _text(self, path: str) -> str:
+        with suppress(Problem):
+            return decode(self._survey.tree.beginning(path, MIB // 8)[1])
+        return ""
