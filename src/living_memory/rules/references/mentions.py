@@ -4,7 +4,7 @@ import re
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from urllib.parse import unquote
 
 from living_memory.formats.markdown import Block, Span, spans_in
@@ -15,7 +15,7 @@ from living_memory.rules.references.drawings import drawn_in, is_drawing
 from living_memory.rules.references.path_words import LONGEST, Word, path_in, words_in
 from living_memory.rules.references.wording import Wording
 
-MAX_MENTIONS = 20_000
+MAX_MENTIONS = 5_000
 _SHELLS = ("sh", "bash", "shell", "zsh", "fish", "console", "shell-session", "powershell", "pwsh", "ps1", "cmd", "bat")
 _PLAIN = ("", "text", "txt", "plaintext", "plain", "tree")
 _TARGET = rf"(?:<([^<>\n]{{1,{LONGEST}}})>|((?:[^\s()]|\([^\s()]{{0,80}}\)){{1,{LONGEST}}}))"
@@ -25,6 +25,7 @@ _LINK = re.compile(
 _IMPORT = re.compile(rf"(?<![^\s(*])@((?:[\w.~/+-]|\\ ){{1,{LONGEST}}})|#\[\[file:([^]\n]{{1,{LONGEST}}})\]\]")
 _REMOTE = re.compile(r"\[[^][\n]{1,200}\](?=\(http)")
 _RUN_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
+_LONE_CD = re.compile(r"\s*(?:\$ )?cd(?:\s[^&;]*)?$")  # In a list of commands, `cd a && b` stands by itself.
 _MOULD = re.compile(r"\*/|[^\s`]{0,80}[<{$%]")
 _KEEP = re.compile(r"(?i)(?:<!--|#|//)\s{0,9}living-memory:\s{0,9}ignore\b")
 _Found = tuple[Form, Word, str, str]
@@ -42,7 +43,8 @@ def mentions_in(lines: list[str], passages: list[tuple[Block, str, list[Span]]])
     alone = {number for number in marked if lines[number].strip().startswith(("<!--", "#", "//"))}
     in_example = False
     for block, text, spans in passages:
-        found = list(_in_code(block, text) if block.kind == "code" else _in_prose(text, spans))
+        named = _in_code(block, text) if block.kind == "code" else _in_prose(text, spans)
+        found = list(islice(named, MAX_MENTIONS + 1))
         if len(mentions) + len(found) > MAX_MENTIONS:
             raise Problem(f"names more than the limit of {MAX_MENTIONS:,} paths. Split it.")
         in_example = in_example or (
@@ -166,6 +168,6 @@ def _in_code(block: Block, text: str) -> Iterator[_Found]:
             document = "" if line.strip() == document else document
             continue
         yield from _in_shell(line, start, folder)
-        for command in commands_in(line, folder) if re.match(r"\s*(?:\$ )?cd ", line) else ():
+        for command in commands_in(line, folder) if _LONE_CD.match(line) else ():
             folder = command.within
         document = match[1] if (match := re.search(r"<<-? ?['\"]?(\w+)", line)) else ""

@@ -12,7 +12,7 @@ _PROJECT = re.compile(
     r"(?:\$\{?\w*(?:PROJECT_DIR|SKILL_DIR|REPO_ROOT|PROJECT_ROOT|workspaceFolder)\}?|\{baseDir\}|\{project-root\})/"
 )
 _TAIL = re.compile(r"[#:].*")
-_FILE_NAME = re.compile(r"[\w.+-]*\.[A-Za-z][\w-]{0,14}|[A-Z][a-z]+file")
+_FILE_NAME = re.compile(r"(?!e\.g$|i\.e$)[\w.+-]*\.[A-Za-z][\w-]{0,14}|[A-Z][a-z]+file")
 _WINDOWS = re.compile(r"\.\\[^/]+|[^/]+\\[^/]+\.\w+")  # `Shop\Actions\` is a namespace.
 _PLACEHOLDER = re.compile(r"(?i)\.\.\.|\u2026|(?:^|/)(?:path/to|(?:your|my)[-_]\w+|foo|bar|xxx+)(?:[/.]|$)")
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}

@@ -41,10 +41,8 @@ def reworded(
 def _as_written(new: str, mention: Mention) -> str | None:
     written = mention.written
     if mention.form == "link":
-        as_it_is = "()" if re.search(r"[()]", written) else ""
-        return quote(
-            new, safe=f"/@+[]$,={as_it_is}" + "".join(char for char in new if char > "~"), errors="surrogateescape"
-        )
+        plain = "/@+[]$,=" + "()" * ("(" in written)
+        return re.sub(r"[\0-~]+", lambda match: quote(match[0], safe=plain), new)
     if not set(re.findall(r"[^\w./@+-]", new)) <= {
         *written,
         *("[]()" if mention.form != "import" else ""),

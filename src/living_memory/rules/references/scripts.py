@@ -107,6 +107,7 @@ class Scripts:
         if manifest.offers(text, name):
             return True
         if manifest is PACKAGE:
+            package(text or "{}")
             # These also run a dependency's binary, and yarn runs any workspace's script that has a colon.
             is_binary = tool != "npm run" and bool(re.search(rf'[/"]{re.escape(name)}(?:-cli|/cli)?"\s*:', text))
             others = (

@@ -62,8 +62,8 @@ class Wording:
         at = bisect_right(self._starts, start, hi=len(self._starts) - 1)
         before = self._text[max(self._starts[at - 1], start - _REACH) : start]
         after = self._text[end : min(self._starts[at], end + _REACH)]
-        if self._block.header:
-            cells = _words_alone(self._block.header).strip().strip("|").split("|")
+        if self._block.header and start < 10 * _REACH:
+            cells = _words_alone(self._block.header[:_REACH]).strip().strip("|").split("|")
             column = self._text[:start].strip().removeprefix("|").count("|")
             if _COLUMN.search("".join(cells[column : column + 1])):
                 return True

@@ -1,0 +1,291 @@
+import json
+import shutil
+
+import pytest
+from naming_story import CHECK, ONLY, code, findings, move, remove, scripts, stale, start, tell_a_move
+
+from living_memory.reports import FORMATS
+
+
+@pytest.fixture
+def moved(repo):
+    return tell_a_move(repo)
+
+
+def test_a_finding_names_the_place_the_commit_and_the_new_path(moved):
+    commit = moved.git("rev-parse", "HEAD")
+    moved.commit("Later")
+    (found,) = findings(moved)
+    fields = ("subject", "reason", "path", "line", "reference", "commit", "replacement", "hint")
+    assert [found[field] for field in fields] == [
+        *("rule:AGENTS.md", "path_moved", "AGENTS.md", 3, "lib/menu.ts", commit, "core/menu.ts", "living-memory fix")
+    ]
+    assert found["message"] == (
+        f'AGENTS.md:3 names lib/menu.ts. Commit {commit[:10]} (2026-01-05, "Gather the core") '
+        "moved lib/menu.ts to core/menu.ts."
+    )
+    moved.write("AGENTS.md", "More.\n\n" + moved.read("AGENTS.md"))
+    assert findings(moved)[0]["fingerprint"] == found["fingerprint"]
+
+
+def test_every_format_and_explain_carry_it(moved):
+    outputs = [moved.ok("check", "--format", name) for name in FORMATS] + [moved.ok("explain", "AGENTS.md")]
+    for text in outputs:
+        assert all(part in text for part in ("AGENTS.md:3", "lib/menu.ts", "core/menu.ts", "Gather the core")), text
+
+
+def test_the_hook_judges_what_is_staged(repo):
+    start(repo, "See `lib/a.ts` and `lib/b.ts`. Run `make lint`.", "lib/a.ts", "lib/b.ts", Makefile="lint:\nall:\n")
+    move(repo, "lib/a.ts", "core/a.ts")
+    repo.write("Makefile", "all:\n")
+    assert "names" not in repo.ok("hook", *ONLY)
+    repo.git("add", "-A")
+    (repo / "lib/b.ts").unlink()
+    repo.write("AGENTS.md", "See `core/a.ts`.")
+    said = repo.ok("hook", *ONLY)
+    assert "This commit moves lib/a.ts to core/a.ts.\n    AGENTS.md:1 names lib/a.ts" in said
+    assert "This commit removes the script lint from Makefile." in said
+    assert "b.ts" not in said
+    repo.git("add", "AGENTS.md")
+    assert "names" not in repo.ok("hook", *ONLY)
+
+
+def test_every_kind_of_memory_is_read_once(repo):
+    paths = [
+        *("web/AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md", ".cursorrules", ".clinerules/a.md"),
+        *(".cursor/rules/a.mdc", ".claude/rules/a.md", ".roo/rules-code/a.txt", ".windsurf/workflows/a.md"),
+        *(".kiro/steering/a.md", ".continue/rules/a.md", ".opencode/commands/plan.md", ".codex/agents/a.toml"),
+        *(".agents/skills/a/SKILL.md", ".agents/skills/a/more/b.md", ".claude/agents/a.md", ".aioson/rules/a.md"),
+        *("docs/imported.md", "notes/listed.md"),
+    ]
+    (repo / "CLAUDE.md").symlink_to("AGENTS.md")
+    memory = dict.fromkeys([*paths, "README.md"], "See `lib/a.ts`.\n")
+    start(repo, memory | {"AGENTS.md": "@docs/imported.md", ".living-memory.yaml": "rules: [notes/*]"}, "lib/a.ts")
+    remove(repo, "lib")
+    assert sorted(found["path"] for found in findings(repo)) == sorted(paths)
+
+
+def test_it_must_have_been_named_while_it_lived(repo):
+    start(repo, {"CLAUDE.md": "See lib/a.ts, old/lib/b.tsx and lib/never.ts."}, "lib/a.ts", "lib/b.ts")
+    remove(repo, "lib", "CLAUDE.md")
+    repo.write("AGENTS.md", "See lib/a.ts, lib/b.ts and lib/never.ts.")
+    assert stale(repo) == {"lib/a.ts": None}
+
+
+def test_where_a_reference_counts_from(repo):
+    memory = "`ui/a.ts` `../bin/b.sh` `/bin/c.sh` `deep/d.ts` `e.ts` `bin/kept.sh` `../../outside.md`"
+    gone = ("web/ui/a.ts", "bin/b.sh", "bin/c.sh", "api/very/deep/d.ts", "api/e.ts")
+    start(repo, {"web/AGENTS.md": memory}, *gone, "bin/kept.sh")
+    remove(repo, *gone)
+    assert sorted(stale(repo)) == ["../bin/b.sh", "/bin/c.sh", "deep/d.ts", "e.ts", "ui/a.ts"]
+
+
+SILENT = {
+    "`jobs/mail.py`": "jobs/mail.py",  # A live path ends with it.
+    "`out/bundle.js`": "out/bundle.js",  # Now ignored.
+    "`prefs.toml`": "prefs.toml",  # Code mentions it.
+    "Never import `lib/clock.js`": "lib/clock.js",
+    "`yarn.lock`": "yarn.lock",
+    "Keep client/server apart": "client/server/a.ts",
+    "`shared/a.ts`": "shared/a.ts",  # Now behind a symlink.
+    "`lib/module`": "lib/module/index.ts",  # Now lib/module.ts.
+    "`lib/again.ts`": "lib/again.ts",  # Written again, and not staged yet.
+    "`main.py`": "examples/hello/main.py",
+    "`setup.cfg`": "tests/project/setup.cfg",
+    "`notes/<day>.md`": "notes/monday.md",
+    "`apps/*/service`": "apps/shop/service/a.go",
+    "`views/`": "web/views/a.ts",
+    "`.changeset/pre.json`": ".changeset/pre.json",
+}
+
+
+def test_the_guards(repo):
+    memory = "\n\n".join([*SILENT, "`lib/gone.ts` and `noted.ts`, and [mail](jobs/mail.py)"])
+    start(repo, memory, *SILENT.values(), "lib/gone.ts", "lib/noted.ts", "server/jobs/mail.py")
+    remove(repo, *SILENT.values(), "lib/gone.ts", "lib/noted.ts")
+    repo.write(".gitignore", "out/\n")
+    repo.write("lib/module.ts", "open('prefs.toml')\n// As in noted.ts\n")
+    (repo / "shared").symlink_to("server")
+    repo.commit()
+    repo.write("lib/again.ts")
+    repo.write(".git/info/exclude", "gone.ts\n")
+    last = memory.count("\n") + 1
+    assert {(f["reference"], f["line"]) for f in findings(repo)} == {
+        (name, last) for name in ("lib/gone.ts", "noted.ts", "jobs/mail.py")
+    }
+
+
+def test_the_search_of_the_code_follows_later_changes(repo):
+    start(repo, "`prefs.toml`", "prefs.toml", **{"app.py": "open('prefs.toml')"})
+    remove(repo, "prefs.toml")
+    assert stale(repo) == {}
+    remove(repo, "app.py")
+    assert stale(repo) == {"prefs.toml": None}
+    repo.write("other.py", "open('prefs.toml')")
+    repo.git("add", "-A")
+    assert stale(repo) == {}
+
+
+def test_a_folder_that_was_emptied_and_filled_before_is_not_gone(repo):
+    start(repo, "`work/open/` and `lib/old/`", "work/open/a.md", "lib/old/a.ts", "lib/old/b.ts")
+    remove(repo, "work/open", "lib/old/a.ts")
+    repo.write("work/open/b.md")
+    repo.commit()
+    remove(repo, "work/open", "lib/old")
+    assert stale(repo) == {"lib/old/": None}
+
+
+def test_a_line_that_names_the_new_path_too_is_left_alone(repo):
+    start(repo, "`lib/a.ts`", "lib/a.ts")
+    move(repo, "lib/a.ts", "core/a.ts")
+    repo.write("AGENTS.md", "`lib/a.ts` is `core/a.ts` now.\n\n[a.ts](lib/a.ts)")
+    repo.commit()
+    assert [found["line"] for found in findings(repo)] == [3]
+
+
+def test_records_and_other_projects_skills_are_not_judged(repo):
+    text = "See `lib/a.ts`."
+    memory = {
+        ".claude/skills/licensed/SKILL.md": f"---\nlicense: MIT\n---\n{text}",
+        ".claude/skills/licensed/more.md": text,
+        ".claude/skills/locked/SKILL.md": text,
+        ".claude/commands/speckit.plan.md": text,
+        ".claude/rules/changelog.md": text,
+        ".claude/skills/own/SKILL.md": text,
+    }
+    lock = {"skills": {"locked": {"sourceType": "github"}, "own": {"sourceType": "local"}}}
+    start(repo, memory | {"skills-lock.json": json.dumps(lock)}, "lib/a.ts")
+    remove(repo, "lib")
+    assert sorted(repo.verdicts(CHECK, *ONLY).values()) == ["a_record", "path_removed", *["vendored"] * 4]
+
+
+def test_a_drawn_tree_gives_one_finding_for_a_dead_folder(repo):
+    drawing = "```\nshop/\n├── lib/\n│   ├── old/\n│   │   └── a.ts\n│   ├── b.js\n│   └── c.ts\n└── d.ts\n```\n"
+    start(repo, drawing, "lib/old/a.ts", "lib/b.js", "lib/c.ts", "d.ts")
+    move(repo, "lib/b.js", "lib/b.ts")
+    move(repo, "lib/c.ts", "core/c.ts")
+    remove(repo, "lib/old")
+    assert stale(repo) == {"shop/lib/old/": None, "shop/lib/b.js": "lib/b.ts", "shop/lib/c.ts": "core/c.ts"}
+    repo.ok("fix", *ONLY)
+    assert repo.read("AGENTS.md") == drawing.replace("b.js", "b.ts")
+
+
+def test_a_mark_or_an_ignore_item_keeps_a_reference(repo):
+    start(repo, "- lib/a.ts <!-- living-memory: ignore -->\n- lib/b.ts\n- lib/c.ts", "lib/a.ts", "lib/b.ts", "lib/c.ts")
+    remove(repo, "lib")
+    repo.write(".living-memory.yaml", 'ignore:\n  - {reference: "lib/b.*", reason: comes back in May}')
+    assert stale(repo) == {"lib/c.ts": None}
+    assert repo.check(CHECK, *ONLY)["summary"] == "1 stale reference; 2 ignored"
+
+
+def test_scripts_belong_to_the_manifest_that_would_run_them(repo):
+    commands = (
+        *("npm run lint", "cd web && pnpm e2e", "pnpm --filter @shop/web stories", "make proto", "just fmt", "task up"),
+        *("npm run kept", "npm run never", "yarn prettier", "pnpm tsc", "npm run dev", "make docs", "make test-api"),
+        "pnpm --filter unknown lint",
+    )
+    start(
+        repo,
+        {
+            "AGENTS.md": "\n".join(("```sh", *commands, "```")),
+            "package.json": json.dumps(
+                {"scripts": dict.fromkeys(("lint", "kept", "prettier", "dev", "tsc"), "tsc -b")}
+            ),
+            "web/package.json": scripts("e2e", "stories", name="@shop/web"),
+            "Makefile": "proto:\ndocs:\ntest-api:\n",
+            "justfile": "fmt:\n",
+            "Taskfile.yml": "tasks:\n  up:\n",
+        },
+    )
+    repo.write("package.json", scripts("kept", "e2e", devDependencies={"prettier": "3"}))
+    repo.write("web/package.json", scripts("dev", name="@shop/web"))
+    repo.write("Makefile", "include mk/*.mk\ntest-%:\n")
+    repo.write("mk/docs.mk", "docs:\n")
+    repo.write("Taskfile.yml", "tasks:\n  down:\n")
+    commit = remove(repo, "justfile")
+    repo.write("package.json", repo.read("package.json") + "\n")
+    repo.commit()
+    for _ in ("cold", "cached"):
+        assert sorted((f["line"], f["reason"], f["commit"]) for f in findings(repo)) == [
+            (line, "script_removed", commit) for line in range(2, 8)
+        ]
+
+
+def test_a_manifest_with_a_syntax_error_proves_nothing(repo):
+    start(repo, "`npm run lint`", **{"package.json": scripts("lint")})
+    for broken in ('{"scripts": {"lint": ', "<<<<<<< HEAD\n", "[]"):
+        repo.write("package.json", broken)
+        repo.commit()
+        assert stale(repo) == {}
+
+
+def test_renames_are_followed_onward(repo):
+    paths = ("lib/a.ts", "lib/b.ts", "ui/x/1.ts", "ui/x/2.ts", "ui/x/3.ts", "lib/back.ts")
+    start(repo, "`lib/a.ts` `lib/b.ts` `ui/x/` `lib/back.ts`", *paths)
+    for old, new in (("lib", "mid"), ("ui/x", "web/y")):
+        move(repo, old, new)
+    repo.write("mid/a.ts", repo.read("mid/a.ts") + "one more\n")
+    first = repo.commit()
+    move(repo, "mid/a.ts", "core/c.ts")
+    move(repo, "mid/back.ts", "lib/back.ts")
+    remove(repo, "mid/b.ts")
+    for _ in ("cold", "cached"):
+        assert stale(repo) == {"lib/a.ts": "core/c.ts", "lib/b.ts": None, "ui/x/": "web/y/"}
+    assert {found["commit"] for found in findings(repo)} == {first}
+
+
+def test_a_split_is_suggested_and_left(repo):
+    memory = "`lib/big.ts` `ui/parts/` `lib/empty.ts` `lib/twin.ts`"
+    files = {"lib/big.ts": code("a", 70) + code("b"), "lib/empty.ts": "", "AGENTS.md": memory}
+    start(repo, files, "lib/twin.ts", *(f"ui/parts/{number}.ts" for number in range(3)))
+    for path, text in {"core/a.ts": code("a", 70), "core/b.ts": code("b"), "other/.keep": ""}.items():
+        repo.write(path, text)
+    for number, folder in enumerate(("web", "web", "app")):
+        move(repo, f"ui/parts/{number}.ts", f"{folder}/{number}.ts")
+    for copy in ("one", "two"):
+        repo.write(f"{copy}/twin.ts", repo.read("lib/twin.ts"))
+    remove(repo, "lib")
+    assert stale(repo) == {
+        "lib/big.ts": "core/a.ts",
+        "ui/parts/": "web/",
+        "lib/empty.ts": None,
+        "lib/twin.ts": "one/twin.ts",
+    }
+    said = repo.ok("fix", *ONLY)
+    assert "Nothing to repair.\nLeft for a person (4)" in said
+    assert "moved part of lib/big.ts to core/a.ts" in said
+    assert repo.read("AGENTS.md") == memory
+
+
+def test_a_merge_is_the_commit_that_proves_it(repo):
+    start(repo, "`lib/a.ts`", "lib/a.ts")
+    repo.git("checkout", "-qb", "side")
+    move(repo, "lib", "core")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "side")
+    assert [(f["commit"], f["replacement"]) for f in findings(repo)] == [(repo.git("rev-parse", "HEAD"), "core/a.ts")]
+
+
+def test_in_a_monorepos_subfolder(repo):
+    memory = {"shop/AGENTS.md": "`lib/a.ts` `tools/b.sh` `npm run lint`", "blog/AGENTS.md": "`tools/b.sh`"}
+    start(repo, memory | {"shop/package.json": scripts("lint")}, "shop/lib/a.ts", "tools/b.sh")
+    move(repo, "shop/lib", "shop/core")
+    move(repo, "tools", "bin")
+    repo.write("shop/package.json", "{}")
+    repo.commit()
+    assert {(f["path"], f["reference"]) for f in findings(repo, "--project", "shop")} == {
+        ("shop/AGENTS.md", name) for name in ("lib/a.ts", "tools/b.sh", "npm run lint")
+    }
+    repo.ok("fix", "--project", "shop", *ONLY)
+    assert {path: repo.read(path) for path in memory} == memory | {
+        "shop/AGENTS.md": "`core/a.ts` `bin/b.sh` `npm run lint`"
+    }
+
+
+def test_without_commits_nothing_is_judged(repo):
+    assert repo.check(CHECK, *ONLY)["summary"] == "No memory files were found."
+    repo.write("AGENTS.md", "`lib/a.ts`")
+    assert repo.verdicts(CHECK, *ONLY) == {"rule:AGENTS.md": "no_history"}
+    shutil.rmtree(repo / ".git")
+    assert repo.verdicts(CHECK, *ONLY) == {"rule:AGENTS.md": "no_history"}
