@@ -11,7 +11,7 @@ import sys
 from living_memory.evidence.recorders import RECORDERS, Payload, mapping
 from living_memory.model.agents import Recorder
 from living_memory.repo.project import Project, project_above, relative
-from living_memory.rules.names import is_rule
+from living_memory.rules.names import is_rule, linked_name
 
 
 def record_for_agent(argv: list[str]) -> int:
@@ -26,7 +26,8 @@ def record_for_agent(argv: list[str]) -> int:
         if not sys.stdin.isatty():
             payload = mapping(json.loads(sys.stdin.buffer.read(64 * 1024 * 1024).decode("utf-8-sig", "replace")))
         if "--dry-run" not in argv:
-            _record(recorder.files_loaded(payload), recorder.sender(payload), options)
+            near = str(payload.get("trigger_file_path") or payload.get("cwd") or os.getcwd())
+            _record(recorder.files_loaded(payload), recorder.sender(payload), near, options)
     except Exception:
         if os.environ.get("LIVING_MEMORY_DEBUG"):
             import traceback
@@ -40,8 +41,8 @@ def record_for_agent(argv: list[str]) -> int:
     return 0
 
 
-def _record(files: list[str], via: Recorder, options: dict[str, str]) -> None:
-    for file in files:
+def _record(files: list[str], via: Recorder, near: str, options: dict[str, str]) -> None:
+    for file in filter(os.path.isfile, dict.fromkeys(files)):
         # Found from the file, since the agent's project folder does not follow it into a worktree.
         file = os.path.abspath(file)
         project = project_above(os.path.dirname(file))
@@ -49,10 +50,10 @@ def _record(files: list[str], via: Recorder, options: dict[str, str]) -> None:
         if "--project" in options:
             file, project = project.path(path), Project(options["--project"])
             path = relative(file, project.root)
-        if is_rule(project, path, options.get("--config")):
+        if name := path if is_rule(project, path, options.get("--config")) else linked_name(project, path, near):
             from living_memory.evidence import journal
 
-            journal.append(project, [journal.load(project, path, via, "", _time(options) or journal.now())])
+            journal.append(project, [journal.load(project, name, via, "", _time(options) or journal.now())])
 
 
 def _time(options: dict[str, str]) -> str | None:

@@ -1,14 +1,19 @@
-"""The payloads of Claude Code's hooks."""
+"""The payloads of Claude Code's hooks, which Copilot and Cursor run too."""
 
 import os
+import re
 
 from living_memory.evidence.recorders import Payload, mapping
-from living_memory.model.agents import Recorder
+from living_memory.model.agents import Agent, Recorder
+
+_MENTION = re.compile(r'(?<![\w@])@(?:"([^"\n]+)"|([^\s"#]+))')
 
 
 def sender(payload: Payload) -> Recorder:
-    """Cursor runs Claude Code's hooks too, and its loads must not pass for a complete recording."""
-    return Recorder.CURSOR if "cursor_version" in payload else Recorder.CLAUDE
+    """Another client's loads must not pass for a recording of Claude Code."""
+    if "cursor_version" in payload:
+        return Recorder.CURSOR
+    return Recorder.COPILOT if "tool_result" in payload or "timestamp" in payload else Recorder.CLAUDE
 
 
 def reply(payload: Payload) -> str:
@@ -16,18 +21,26 @@ def reply(payload: Payload) -> str:
 
 
 def files_loaded(payload: Payload) -> list[str]:
-    event, tool, given = (payload.get("hook_event_name"), payload.get("tool_name"), mapping(payload.get("tool_input")))
-    here = str(payload.get("cwd") or os.getcwd())
-    file = payload.get("file_path") if event == "InstructionsLoaded" else tool == "Read" and given.get("file_path")
-    if isinstance(file, str):
-        return [os.path.join(here, file)]
-    skill = payload.get("command_name") if event == "UserPromptExpansion" else tool == "Skill" and given.get("skill")
-    if not isinstance(skill, str):
-        return []
-    # A nested skill whose name clashes is called `apps/web:deploy`.
-    folder, _, name = skill.lstrip("/").rpartition(":")
-    while not os.path.isfile(found := os.path.join(here, folder, ".claude/skills", name, "SKILL.md")):
-        if os.path.exists(os.path.join(here, ".git")) or os.path.dirname(here) == here:
-            return []
-        here = os.path.dirname(here)
-    return [found]
+    given, here = mapping(payload.get("tool_input")), str(payload.get("cwd") or os.getcwd())
+    what = str(payload.get("tool_name") or payload.get("hook_event_name")).lower()
+
+    def text(*keys: str) -> str:
+        return next((value for key in keys if isinstance(value := (given or payload).get(key), str)), "")
+
+    if what in ("instructionsloaded", "read"):
+        return [os.path.join(here, text("file_path", "path"))]
+    if what == "userpromptsubmit":
+        names = (quoted or bare.rstrip(".,;:!?)`'") for quoted, bare in _MENTION.findall(text("prompt")))
+        return [os.path.join(here, name) for name in names]
+    if what == "bash":
+        from living_memory.evidence.recorders.shell import files_read
+
+        return files_read(text("command"), here)
+    if what in ("skill", "userpromptexpansion", "subagentstart", "agent"):
+        from living_memory.evidence.recorders import by_name
+
+        agent = Agent(sender(payload))
+        if name := text("skill", "command_name"):
+            return by_name.skill_or_command(agent, name, here)
+        return by_name.subagent(agent, text("agent_type"), here)
+    return []
