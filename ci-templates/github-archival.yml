@@ -4,7 +4,7 @@ name: living-memory archival
 
 on:
   schedule:
-    - cron: "17 5 * * 1"
+    - cron: 17 5 * * 1
   workflow_dispatch:
 
 permissions: {}
@@ -50,7 +50,8 @@ jobs:
           done
           if git diff --cached --quiet; then exit 0; fi
           git -c user.name=living-memory -c user.email=living-memory@example.invalid commit --quiet -m "Archive expired memory"
-          git -c credential.helper='!gh auth git-credential' push --force origin HEAD:refs/heads/living-memory/archive
-          if [ -z "$(gh pr list --head living-memory/archive --json number --jq '.[].number')" ]; then
-            gh pr create --head living-memory/archive --title "Archive expired memory" --body "Everything moves to an archive byte for byte, and living-memory restore brings it back."
+          branch=living-memory/archive
+          git -c credential.helper='!gh auth git-credential' push --force origin "HEAD:refs/heads/$branch"
+          if [ -z "$(gh pr list --head "$branch" --json number --jq '.[].number')" ]; then
+            gh pr create --head "$branch" --title "Archive expired memory" --body "Everything moves to an archive byte for byte, and living-memory restore brings it back."
           fi

@@ -10,19 +10,19 @@ living-memory-archival:
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule" && $LIVING_MEMORY_TOKEN
   variables:
-    GIT_DEPTH: "0"
+    GIT_DEPTH: 0
   # Empty, so that the pipeline's own defaults do not run in this image.
   services: []
   cache: []
   before_script: []
   after_script: []
   script:
-    - home=$(mktemp -d)
-    - python3 -m venv "$home"
-    - '"$home/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography'
-    - cd "${LIVING_MEMORY_PROJECT:-.}"
-    - '"$home/bin/living-memory" archive --expired --project .'
     - |
+      home=$(mktemp -d)
+      python3 -m venv "$home"
+      "$home/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography
+      cd "${LIVING_MEMORY_PROJECT:-.}"
+      "$home/bin/living-memory" archive --expired --project .
       git add --update .
       # --force, because an ignored archive left out of the commit would lose what went into it.
       for store in .toon-memory/memory .opencode/memory .living-memory/archive .aioson/rules/_archived; do

@@ -6,28 +6,29 @@ living-memory:
   needs: []
   allow_failure: true
   rules:
+    # Drop the next two rules in a project that has no merge request pipelines, or this job would start some.
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     # A push to a branch with a merge request would otherwise start a second pipeline.
-    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+    - if: $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
       when: never
     - if: $CI_COMMIT_BRANCH
   variables:
-    GIT_DEPTH: "0"
+    GIT_DEPTH: 0
   # Empty, so that the pipeline's own defaults do not run in this image.
   services: []
   cache: []
   before_script: []
   after_script: []
   script:
-    - home=$(mktemp -d)
-    - python3 -m venv "$home"
-    - '"$home/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography'
-    - >-
-      "$home/bin/living-memory" check --project "${LIVING_MEMORY_PROJECT:-.}"
-      --since "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}"
-      --report junit=living-memory-junit.xml
-      --report gitlab=living-memory-quality.json
-      --report html=living-memory.html
+    - |
+      home=$(mktemp -d)
+      python3 -m venv "$home"
+      "$home/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography
+      "$home/bin/living-memory" check --project "${LIVING_MEMORY_PROJECT:-.}" \
+        --since "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}" \
+        --report junit=living-memory-junit.xml \
+        --report gitlab=living-memory-quality.json \
+        --report html=living-memory.html
   artifacts:
     when: always
     paths:

@@ -1,4 +1,3 @@
-import difflib
 import os
 from argparse import ArgumentParser, Namespace
 
@@ -7,66 +6,104 @@ from living_memory.hooks.archiving import describe_pass
 from living_memory.hooks.arguments import add_dry_run
 from living_memory.hooks.common_options import open_project
 from living_memory.hooks.reporting import run_checks
-from living_memory.hooks.terminal import complain, emit, say, wants_colour
+from living_memory.hooks.terminal import emit, say, say_diff, wants_colour
+from living_memory.install import ci
 from living_memory.install.edit import Edit
-from living_memory.install.origin import Origin, find_origin
-from living_memory.install.plan import Plan, plan_setup
-from living_memory.model.errors import Problem, describe
+from living_memory.install.origin import find_origin
+from living_memory.install.plan import Plan, plan_setup, plan_teardown
+from living_memory.install.site import Site
+from living_memory.model.agents import Agent
+from living_memory.model.errors import Problem, UsageError, describe
+from living_memory.model.report import Status
+from living_memory.model.text import count, shell
 from living_memory.repo.files import decode
 from living_memory.reports import text
 from living_memory.reports.options import Options
+from living_memory.rules.agents import AGENTS
 from living_memory.sources import Sources
 
-ABOUT = "Set up hooks, recorders and CI for what this repository uses."
-EXAMPLES = ("init --dry-run", "init --repo https://git.example.com/tools/living-memory.git --rev main")
+ABOUT = "Set up the hook, recorders and CI for what this repository uses."
+EXAMPLES = (
+    "init --dry-run",
+    "init --repo https://git.example.com/tools/living-memory.git --rev v0.2.0",
+    "init --remove",
+)
+_KEEP_LOGS = {Agent.CLAUDE, Agent.CODEX, Agent.GEMINI, Agent.COPILOT, Agent.OPENCODE}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--repo", metavar="URL", help="where teammates and CI install living-memory from")
     parser.add_argument("--rev", help="the tag or commit of --repo")
+    parser.add_argument("--remove", action="store_true", help="take out what init added")
     add_dry_run(parser)
 
 
 def run(arguments: Namespace) -> int:
+    repo, dry_run = arguments.repo, arguments.dry_run
+    if arguments.remove and (repo or arguments.rev):
+        raise UsageError("--remove takes neither --repo nor --rev.")
     sources = open_project(arguments)
-    repo = arguments.repo
+    if arguments.remove:
+        _remove(Site(sources.git), dry_run)
+        return 0
     origin = find_origin(os.path.abspath(repo) if repo and os.path.isdir(repo) else repo, arguments.rev)
-    plan = plan_setup(sources, origin)
-    say(
-        f"Agents: {', '.join(plan.agents) or 'none found'}",
-        f"Memory store: {plan.store or 'none found'}",
-        f"CI: {', '.join(plan.services) or 'none found'}",
-        "",
-    )
-    for edit in plan.edits:
-        _carry_out(edit, arguments.dry_run)
+    site = Site(sources.git, origin, bool(sources.store and sources.store.is_encrypted()))
+    plan = plan_setup(site, sources)
+    say(f"Agents: {', '.join(AGENTS[agent].title for agent in plan.agents) or 'none found'}")
+    say(*([f"Memory store: {os.path.dirname(sources.store.path)}"] if sources.store else []))
+    say(f"Hook manager: {plan.manager.TITLE}", f"CI: {', '.join(plan.services) or 'none found'}", "")
+    plan = plan._replace(edits=_carry_out(site, plan.edits, dry_run))
     _preview_archival(sources)
-
-    say("")
-    report = run_checks(sources, checks.chosen())
-    emit(text.render(report, Options(colour=wants_colour())))
-    if any(edit.after != edit.before for edit in plan.edits) and not arguments.dry_run:
-        say("", "Next:", *(f"  - {step}" for step in _next_steps(plan, origin)))
+    _show_findings(sources)
+    if not dry_run:
+        _list("Next:", _next_steps(site, plan, sources))
+        _say_whether_it_runs(site, plan)
     return 0
 
 
-def _carry_out(edit: Edit, dry_run: bool) -> None:
-    if edit.refusal:
-        say(f"Left {edit.name} alone: {edit.refusal}. For {edit.purpose}, add this by hand:", "")
-        say(*(f"    {line}" for line in edit.snippet.splitlines()), "")
-    elif edit.after == edit.before:
-        say(f"{edit.name} already has {edit.purpose}.")
-    elif dry_run:
-        before, after = (decode(data or b"").splitlines() for data in (edit.before, edit.after))
-        old = "/dev/null" if edit.before is None else f"a/{edit.name}"
-        say(f"Would add {edit.purpose} to {edit.name}:")
-        say(*(line.expandtabs(4) for line in difflib.unified_diff(before, after, old, f"b/{edit.name}", lineterm="")))
+def _remove(site: Site, dry_run: bool) -> None:
+    edits, managers = plan_teardown(site)
+    if not edits:
+        say("There is nothing of living-memory's to take out.")
+    edits = _carry_out(site, edits, dry_run)
+    if not dry_run:
+        steps = [step for manager in managers for step in manager.steps_after_removal(site)]
+        _list("Next:", [*_staging(site, edits), *dict.fromkeys(steps)])
+    if edits and site.git.project.exists(".living-memory"):
+        say("", "The ledger and the archives in .living-memory/ are yours, and stay.")
+
+
+def _carry_out(site: Site, edits: list[Edit], dry_run: bool) -> list[Edit]:
+    """Gives the edits as they went."""
+    done: list[Edit] = []
+    for edit in edits:
+        if edit.changes and not dry_run:
+            try:
+                edit.apply(site)
+            except OSError as error:
+                # A later edit may rely on this one, as an include does on its file.
+                say(f"Stopped at {edit.part.name}: {describe(error)}")
+                return [*done, Edit(edit.part, refusal=describe(error))]
+        _describe(edit, dry_run)
+        done.append(edit)
+    return done
+
+
+def _describe(edit: Edit, dry_run: bool) -> None:
+    name, purpose, snippet = edit.part[:3]
+    if edit.refusal and (edit.removes or not snippet):
+        say(f"Left {name} alone: {edit.refusal}." + f" Take {purpose} out by hand." * edit.removes)
+    elif edit.refusal:
+        say(f"Left {name} alone: {edit.refusal}. For {purpose}, add this by hand:", "")
+        say(*(f"    {line}" for line in snippet.splitlines()), "")
+    elif not edit.changes:
+        say(f"{name} already has {purpose}.")
+    elif not dry_run:
+        say(f"Took {purpose} out of {name}." if edit.removes else f"Added {purpose} to {name}.")
     else:
-        try:
-            edit.apply()
-            say(f"Added {edit.purpose} to {edit.name}.")
-        except OSError as error:
-            complain(describe(error))
+        say(f"Would take {purpose} out of {name}:" if edit.removes else f"Would add {purpose} to {name}:")
+        before, after = (None if data is None else decode(data).splitlines() for data in (edit.before, edit.after))
+        say_diff(name, before, after, context=3 if edit.part.is_shared else 0)  # A private file may hold secrets.
 
 
 def _preview_archival(sources: Sources) -> None:
@@ -78,14 +115,57 @@ def _preview_archival(sources: Sources) -> None:
         say("", f"The first archival would move these to {plan.archive}:", *describe_pass(plan, dry_run=True)[1:])
 
 
-def _next_steps(plan: Plan, origin: Origin | None) -> list[str]:
-    steps = ["Run `pre-commit install` (or `prek install`), and commit the changed files."]
-    if not origin:
-        steps.append("The hooks use the living-memory on PATH, and do nothing for a teammate who has none.")
-    elif origin.is_local:
-        steps.append(f"{origin.url} exists only on this machine. Put a shared URL in the config before you push.")
-    elif origin.rev == "HEAD":
-        steps.append("Pin the hooks' revision: `pre-commit autoupdate`.")
-    if plan.services and (not origin or origin.is_local):
-        steps.append("Set the CI variable LIVING_MEMORY_SOURCE to git+https://HOST/PATH.git@REVISION.")
+def _show_findings(sources: Sources) -> None:
+    """Without the remedies for missing evidence: the user has just applied them."""
+    report = run_checks(sources, checks.chosen())
+    found = (result for result in report.results if result.status in (Status.WARN, Status.ERROR))
+    results = tuple(r._replace(notes=tuple(n for n in r.notes if n in (*r.warnings, *r.caveats))) for r in found)
+    say("")
+    emit(text.render(report._replace(results=results), Options(colour=wants_colour(), brief=True)))
+    say(f"{count(len(report.findings), 'finding')} today. `living-memory check` says how much could be judged.")
+
+
+def _staging(site: Site, edits: list[Edit]) -> list[str]:
+    """pre-commit refuses a commit while its config has unstaged changes."""
+    changed = (edit for edit in edits if edit.changes and edit.part.is_shared)
+    names = {site.top.resolve(edit.path) or "": edit for edit in changed}
+    ignored = site.git_at_top.ignored(names)
+    # `git add` fails on a name that is ignored, or gone without ever having been tracked.
+    paths = [e.path for n, e in names.items() if site.git.tracks(n) or (e.after is not None and n not in ignored)]
+    return [f"Stage the changes: git add {' '.join(shell(os.path.relpath(path)) for path in paths)}"] if paths else []
+
+
+def _next_steps(site: Site, plan: Plan, sources: Sources) -> list[str]:
+    origin, hook = site.origin, plan.edits[0]
+    written = b"".join(edit.after or b"" for edit in plan.edits if edit.changes).decode(errors="replace")
+    steps = _staging(site, plan.edits)
+    if hook.changes and not hook.part.is_shared:
+        steps.append(f"Have each teammate add the hook too: {hook.part.name} is this clone's own.")
+    if hook.changes and b"command -v living-memory" in (hook.after or b""):
+        steps.append("Have teammates install living-memory. Without it they commit as before, unchecked.")
+    elif hook.changes and origin and origin.is_local:
+        steps.append(f"Put a shared URL in {hook.part.name} before you push: {origin.url} is only on this machine.")
+    elif hook.changes and origin and origin.rev == "HEAD":
+        steps.append(f"Pin the hooks to a release: {plan.manager.TITLE} autoupdate")
+    if ci.SOURCE in written and not ci.source_of(site):
+        steps.append(f"Set the CI variable {ci.SOURCE} to git+https://HOST/PATH.git@REVISION.")
+    if "archive --expired" in written:
+        steps.append("Give the archival job what the comment at its top asks for.")
+    if written and sources.rules and _KEEP_LOGS.intersection(plan.agents):
+        steps.append("If you wish, learn what is used from your agents' own logs: living-memory record --transcripts")
     return steps
+
+
+def _say_whether_it_runs(site: Site, plan: Plan) -> None:
+    hook, steps = plan.edits[0], plan.manager.steps_left(site)
+    steps = [f"Add {hook.part.purpose} to {hook.part.name} by hand."] * bool(hook.refusal) + steps
+    if not steps:
+        say("", f"The next commit will run the hook, through {plan.manager.TITLE}.")
+    elif len(steps) == 1:
+        say("", f"The next commit will not run the hook yet. One step is left: {steps[0]}")
+    else:
+        _list("The next commit will not run the hook yet. These steps are left:", steps)
+
+
+def _list(title: str, steps: list[str]) -> None:
+    say(*(["", title, *(f"  - {step}" for step in steps)] if steps else []))

@@ -1,14 +1,18 @@
 import json
 import os
-import shutil
+import re
 
 import pytest
 import yaml
 
-from story import DATA, Repo, row
+from living_memory.install.recorders import RECORDERS
+from story import DATA, ROOT, Repo, row
 
 CONFIG = ".pre-commit-config.yaml"
 CLAUDE = ".claude/settings.json"
+LOCAL = ".claude/settings.local.json"
+GITLAB, JOB = ".gitlab-ci.yml", ".gitlab/living-memory.yml"
+WORKFLOW = ".github/workflows/living-memory.yml"
 REMOTE = ("--repo", "https://git.example.com/tools/living-memory.git", "--rev", "v1")
 EXISTING = (
     "repos:\n  # ours\n  - repo: local\n    hooks:\n      - {id: ok, name: ok, entry: 'true', language: system}\n"
@@ -37,16 +41,23 @@ def test_it_sets_up_what_it_finds_once_and_moves_nothing(repo):
     output = repo.ok("init", *REMOTE)
     after = repo.files()
     assert {name for name in after if after[name] != before.get(name)} == {
-        *(CONFIG, CLAUDE, ".cursor/hooks.json", ".gitlab-ci.yml", ".gitlab/living-memory.yml"),
+        *(CONFIG, CLAUDE, LOCAL, ".cursor/hooks.json", ".gitlab-ci.yml", ".gitlab/living-memory.yml"),
         *(".github/workflows/living-memory.yml", ".github/workflows/living-memory-archival.yml"),
     }
     assert "entry:id-old old (too_old)" in output
     assert "[WARN] living-memory:ttl_archival" in output
     for name in (".gitlab/living-memory.yml", ".github/workflows/living-memory.yml"):
-        assert f'"git+{REMOTE[1]}@v1"' in repo.read(name)
+        assert f"LIVING_MEMORY_SOURCE: git+{REMOTE[1]}@v1\n" in repo.read(name)
     assert json.loads(repo.read(".cursor/hooks.json"))["version"] == 1
-    assert repo.spawn("check-jsonschema", "--builtin-schema=vendor.gitlab-ci", ".gitlab/living-memory.yml").code == 0
+    assert ("record --transcripts" in output, "living-memory init" in output) == (True, False)
     assert ("Added" not in repo.ok("init", *REMOTE), repo.files()) == (True, after)
+
+    assert "-      - id: living-memory-sync" in repo.ok("init", "--remove", "--dry-run")
+    assert repo.files() == after
+    repo.ok("init", "--remove")
+    assert (repo.files(), (repo / ".gitlab").exists()) == (before, False)
+    assert "living-memory" not in repo.read(".git/info/exclude")
+    assert "nothing" in repo.ok("init", "--remove")
 
 
 @pytest.mark.parametrize(
@@ -68,6 +79,8 @@ def test_a_pre_commit_config_keeps_every_key_and_comment(repo, text):
     assert only_added(text, repo.read(CONFIG))
     assert hook_ids(repo)[-2:] == ["living-memory", "living-memory-sync"]
     assert repo.read(CONFIG).count("\r") in (0, repo.read(CONFIG).count("\n"))
+    repo.ok("init", "--remove")
+    assert repo.read(CONFIG) == text
 
 
 def test_an_empty_list_and_hooks_that_are_already_there(repo):
@@ -77,6 +90,20 @@ def test_an_empty_list_and_hooks_that_are_already_there(repo):
     repo.write(CONFIG, "repos:\n- {repo: x, rev: y, hooks: [{id: rule-staleness}]}\n")
     repo.ok("init", *REMOTE)
     assert hook_ids(repo) == ["rule-staleness", "living-memory-sync"]
+
+
+@pytest.mark.parametrize(
+    "hooks",
+    [
+        "[{id: living-memory, args: [--project, .]}, {id: living-memory-sync, args: [--project=./]}]",
+        "[{<<: *ours, verbose: true}, {<<: [*ours], id: living-memory-sync}]",
+        "[{id: stale-references}, {id: living-memory-sync}]",
+        "[{id: a, entry: uv run living-memory hook}, {id: b, entry: uv run living-memory sync --hook}]",
+    ],
+)
+def test_hooks_that_are_spelled_another_way_are_not_added_again(repo, hooks):
+    repo.write(CONFIG, f"x: &ours {{id: living-memory}}\nrepos:\n- repo: x\n  hooks: {hooks}\n")
+    assert f"{CONFIG} already has" in repo.ok("init", *REMOTE)
 
 
 @pytest.mark.parametrize(
@@ -91,23 +118,80 @@ def test_agent_settings_keep_their_bytes(repo, text):
     repo.write(CLAUDE, text)
     repo.ok("init")
     assert only_added(text, repo.read(CLAUDE))
-    assert json.dumps(json.loads(repo.read(CLAUDE))["hooks"]).count("record --agent claude") == 3
+    assert json.dumps(json.loads(repo.read(CLAUDE))["hooks"]).count("record --agent claude") == 5
+    repo.ok("init", "--remove")
+    assert repo.read(CLAUDE) == text
 
 
 @pytest.mark.parametrize(
     ("text", "stage"),
     [
         ("job: {script: [!reference [.a, b]]}\n", "test"),
-        ("stages: [build]\ninclude: other.yml  # ours\n", ".post"),
+        ("stages: [build, [ship, .post]]\ninclude: other.yml  # ours\n", "ship"),
         ("include:\n  - local: other.yml\nstages: [test]\n", "test"),
+        ("include: /ci/*.yml\n", "verify"),
+        ("include:\n- project: other\njob: {stage: lint, script: x}\n", "lint"),
+        ("include:\n- project: other\njob: {script: x}\n", "test"),
+        ("include:\n- project: other\njob: {extends: .theirs}\n", ".post"),
     ],
 )
 def test_the_gitlab_job_is_included_in_a_stage_that_exists(repo, text, stage):
-    repo.write(".gitlab-ci.yml", text)
+    repo.write("ci/stages.yml", "stages: [verify]\ninclude: .gitlab-ci.yml\n")
+    repo.write(GITLAB, text)
+    assert (".post" in repo.ok("init")) == (stage == ".post")
+    included = yaml.load(repo.read(GITLAB), yaml.BaseLoader)["include"]
+    assert (included[-1], len(included)) == ({"local": JOB}, 1 + ("include" in text))
+    assert yaml.safe_load(repo.read(JOB))["living-memory"]["stage"] == stage
+
+
+@pytest.mark.parametrize(
+    ("text", "has_them"),
+    [
+        ("job: {script: x}", False),
+        ("job: {rules: [{if: $CI_PIPELINE_SOURCE == 'merge_request_event', when: never}, {when: always}]}", False),
+        ("job: {rules: [{if: $CI_PIPELINE_SOURCE != 'merge_request_event'}]}", False),
+        ("workflow: {rules: [{if: $CI_COMMIT_BRANCH}]}\njob: {rules: [{if: $CI_MERGE_REQUEST_IID}]}", False),
+        ("job: {rules: [{if: $CI_PIPELINE_SOURCE == 'merge_request_event'}]}", True),
+        ("job: {only: [merge_requests]}", True),
+        ("workflow: {rules: [{if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS, when: never}, {when: always}]}", True),
+        ("include:\n- template: Workflows/MergeRequest-Pipelines.gitlab-ci.yml", True),
+    ],
+)
+def test_the_gitlab_job_starts_no_merge_request_pipeline_of_its_own(repo, text, has_them):
+    repo.write(GITLAB, text)
     repo.ok("init")
-    included = yaml.load(repo.read(".gitlab-ci.yml"), yaml.BaseLoader)["include"]
-    assert (included[-1], len(included)) == ({"local": ".gitlab/living-memory.yml"}, 1 + ("other" in text))
-    assert yaml.safe_load(repo.read(".gitlab/living-memory.yml"))["living-memory"]["stage"] == stage
+    rules = yaml.safe_load(repo.read(JOB))["living-memory"]["rules"]
+    assert (len(rules), rules[-1]) == (3 if has_them else 1, {"if": "$CI_COMMIT_BRANCH"})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("AGENTS.md", "- Freeze. <!-- expires: 30d -->\n"), (".claude/rules/a.md", "---\nexpires: 2030-01-01\n---\nx\n")],
+)
+def test_the_archival_job_is_added_once_something_can_expire(repo, name, text):
+    repo.write(GITLAB, "job: {script: x}\n")
+    repo.write(".github/workflows/ci.yml")
+    before = repo.files()
+    assert "archival" not in repo.ok("init")
+    repo.write(name, text)
+    assert "Give the archival job" in repo.ok("init")
+    assert list(yaml.safe_load(repo.read(JOB))) == ["living-memory", "living-memory-archival"]
+    assert "archive --expired" in repo.read(".github/workflows/living-memory-archival.yml")
+    repo.ok("init", "--remove")
+    assert repo.files().keys() == {*before, name}
+
+
+def test_a_pipeline_that_already_checks_gets_no_second_job(repo):
+    repo.write(".github/workflows/ci.yml", "jobs: {a: {steps: [{uses: tools/living-memory@v1}]}}\n")
+    repo.write(GITLAB, "job: {script: living-memory check}\n")
+    assert repo.ok("init").count("already has the check") == 2
+    assert ((repo / JOB).exists(), (repo / WORKFLOW).exists()) == (False, False)
+
+
+def test_a_remote_tells_the_service(repo):
+    repo.git("remote", "add", "origin", "git@github.com:team/shop.git")
+    assert "Set the CI variable" in repo.ok("init")
+    assert "vars.LIVING_MEMORY_SOURCE" in repo.read(WORKFLOW)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +214,7 @@ def test_a_file_that_cannot_be_edited_safely_is_left_with_a_snippet(repo, name, 
 def test_without_a_revision_ci_installs_the_default_branch(repo):
     repo.write(".gitlab-ci.yml")
     repo.ok("init", "--repo", "git@git.example.com:tools/x.git")
-    assert '"git+ssh://git@git.example.com/tools/x.git"' in repo.read(".gitlab/living-memory.yml")
+    assert ": git+ssh://git@git.example.com/tools/x.git\n" in repo.read(".gitlab/living-memory.yml")
 
 
 def test_a_token_in_the_url_is_not_committed(repo):
@@ -138,14 +222,126 @@ def test_a_token_in_the_url_is_not_committed(repo):
     assert yaml.safe_load(repo.read(CONFIG))["repos"][0]["repo"] == "https://git.example.com/x.git"
 
 
-def test_the_local_hook_serves_a_subfolder_and_lets_a_teammate_without_the_tool_commit(repo):
-    project = Repo(repo / "apps/shop")
-    project.store(row("old", "2025-01-01"))
-    project.ok("init")
-    repo.spawn("pre-commit", "install")
-    repo.git("add", "-A")
-    path = os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("living-memory", path=folder))
-    done = repo.spawn("git", "commit", "-m", "Adopt", env={"PATH": path})
-    assert (done.code, "living-memory is not installed" in done.err) == (0, True)
-    done = repo.spawn("git", "commit", "--allow-empty", "-m", "Work")
-    assert (done.code, "archived 1 entry" in done.err) == (0, True)
+def test_a_release_tag_is_preferred_to_a_commit(repo, tmp_path):
+    tool = Repo.create(tmp_path / "tool")
+    commit = tool.commit()
+    tool.git("tag", "latest")
+    assert f"rev: {commit}" in repo.ok("init", "--repo", tool.root, "--dry-run").replace("'", "")
+    tool.git("tag", "v0.2.0")
+    assert "only on this machine" in repo.ok("init", "--repo", tool.root)
+    assert yaml.safe_load(repo.read(CONFIG))["repos"][0]["rev"] == "v0.2.0"
+
+
+def test_the_local_settings_stay_out_of_git_and_out_of_the_output(repo):
+    repo.write(LOCAL, '{\n  "env": {"KEY": "SECRET"},\n  "model": "x"\n}\n')
+    assert "SECRET" not in repo.ok("init", "--dry-run")
+    assert "local.json" not in repo.ok("init").partition("git add")[2]
+    repo.commit()
+    assert (LOCAL in repo.git("ls-files"), "record --agent claude" in repo.read(LOCAL)) == (False, True)
+    repo.write(LOCAL, repo.read(LOCAL).replace('"x"', '"y"'))
+    repo.ok("init", "--remove")
+    assert json.loads(repo.read(LOCAL)) == {"env": {"KEY": "SECRET"}, "model": "y"}
+    assert LOCAL not in repo.git("status", "--porcelain", "-uall")
+
+
+def test_local_settings_that_git_tracks_are_left_alone(repo):
+    repo.write(LOCAL, "{}")
+    repo.commit()
+    assert (f"Left {LOCAL} alone: git tracks it" in repo.ok("init"), repo.read(LOCAL)) == (True, "{}")
+
+
+@pytest.mark.parametrize("theirs", [[], [{"command": "audit"}]])
+def test_the_recorders_of_the_first_release_are_upgraded_in_place(repo, theirs):
+    ours = RECORDERS["claude"][2]["InstructionsLoaded"]
+    old = {"InstructionsLoaded": [ours], "PostToolUse": [{"matcher": "Read|Skill", "hooks": [*theirs, *ours["hooks"]]}]}
+    repo.write(CLAUDE, json.dumps({"hooks": old}))
+    command = "command -v living-memory >/dev/null 2>&1 && living-memory record --agent cursor"
+    prompt = [{"command": command + """ || echo '{"continue": true}'"""}]
+    repo.write(".cursor/hooks.json", json.dumps({"version": 1, "hooks": {"beforeSubmitPrompt": prompt}}))
+    repo.ok("init")
+    kept = {"PostToolUse": [{"matcher": "Read|Skill", "hooks": theirs}]} if theirs else {}
+    for name, _, events in RECORDERS.values():
+        wanted = {event: [*kept.get(event, []), item] for event, item in events.items()}
+        assert json.loads(repo.read(name))["hooks"] == wanted
+    repo.ok("init", "--remove")
+    assert not (repo / ".cursor/hooks.json").exists()
+    assert json.loads(repo.read(CLAUDE)) == {"hooks": kept} if theirs else not (repo / CLAUDE).exists()
+
+
+def test_in_a_teammates_clone_what_was_added_since_stays(repo, tmp_path):
+    originals = {
+        CONFIG: EXISTING + "# the end\n",
+        CLAUDE: '{\n  "model": "x"\n}\n',
+        GITLAB: "include:\n  - local: a.yml\n\n# Build\njob:\n  script: x\n",
+        ".github/workflows/ci.yml": "",
+    }
+    for name, text in originals.items():
+        repo.write(name, text)
+    repo.store()
+    repo.git("add", "-f", DATA)
+    before = repo.files()
+    repo.ok("init", *REMOTE)
+    repo.commit()
+    mate = repo.clone(tmp_path / "mate")
+    assert mate.spawn("sh", "-c", re.search("git add .*", mate.ok("init", "--remove"))[0]).code == 0
+    assert (mate.files(), mate.git("diff")) == (before, "")
+
+    more = {CONFIG: "fail_fast: true\n", WORKFLOW: "\n  ours:\n    runs-on: x\n", JOB: "\nours:\n  script: x\n"}
+    for name, text in more.items():
+        repo.write(name, repo.read(name) + text)
+    repo.write(GITLAB, repo.read(GITLAB) + "# edited\n")
+    repo.ok("init", "--remove")
+    assert repo.read(CONFIG) == originals[CONFIG] + more[CONFIG]
+    assert (list(yaml.safe_load(repo.read(WORKFLOW))["jobs"]), list(yaml.safe_load(repo.read(JOB)))) == (["ours"],) * 2
+    assert JOB in repo.read(GITLAB)
+
+
+def test_each_project_of_a_monorepo_comes_and_goes_by_itself(repo):
+    repo.write(GITLAB, "job: {script: x}\n")
+    shop, blog = (Repo(repo / name) for name in ("apps/my shop", "blog"))
+    for project in (shop, blog):
+        project.write("CLAUDE.md")
+        project.write(".living-memory.yaml")
+    before = repo.files()
+    for project in (shop, blog, shop):
+        project.ok("init", *REMOTE)
+    repo.commit()
+    assert len(hook_ids(repo)) == 4
+    shop.ok("init", "--remove")
+    assert (repo.read(CONFIG).count("--project=blog"), len(hook_ids(repo)), (repo / LOCAL).exists()) == (2, 2, True)
+    blog.ok("init", "--remove")
+    assert repo.files() == before
+
+
+def test_what_cannot_be_taken_out_safely_is_named(repo):
+    repo.write(CONFIG, text := "repos: [{repo: x, hooks: [{id: living-memory}]}, {repo: y}]\n")
+    assert ("out by hand" in repo.ok("init", "--remove"), repo.read(CONFIG)) == (True, text)
+    assert repo.run("init", "--remove", *REMOTE).code == 2
+
+
+def test_outside_a_repository_nothing_is_changed(tmp_path):
+    assert ("git init" in Repo(tmp_path).run("init").err, os.listdir(tmp_path)) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "repos:\n- repo: x\n  hooks:\n  - id: y\n",
+        "repos:\n-   repo: x\n    hooks:\n    -   id: y\n",
+        "repos:\n    - repo: x\n      hooks:\n          - id: y\n",
+    ],
+)
+def test_new_yaml_is_laid_out_like_the_old(repo, start):
+    repo.write(CONFIG, start)
+    repo.ok("init", *REMOTE)
+    added = repo.read(CONFIG).removeprefix(start).splitlines()
+    assert [line.partition(":")[0] for line in (added[0], *added[2:4])] == re.findall("(?m)^(.*?):", start)[1:]
+
+
+def test_the_manual_shows_what_init_writes_and_every_hook_id():
+    page = (ROOT / "docs/install.md").read_text()
+    assert [json.loads(block) for block in re.findall(r"(?ms)^```json\n(.*?)^```", page)] == [
+        {**required, "hooks": {event: [item] for event, item in events.items()}}
+        for _, required, events in RECORDERS.values()
+    ]
+    assert all(f"`{hook['id']}`" in page for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text()))

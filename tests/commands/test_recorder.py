@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -64,6 +65,92 @@ def test_claude(project, payload, subject):
     assert not subject or not any(word in project.read(LIVE) for word in ("SECRET", str(project.root)))
 
 
+def tool(name, **given):
+    return {"hook_event_name": "PostToolUse", "tool_name": name, "tool_input": given}
+
+
+def event(name, **fields):
+    return {"hook_event_name": name, **fields}
+
+
+DEPLOY, FRONT, REVIEWER = FILES[3], ".claude/skills/folder/SKILL.md", ".claude/agents/team/r.md"
+
+
+@pytest.fixture
+def named(project):
+    project.write(FRONT, "\ufeff---\r\nname: 'front'\r\n---\r\n")
+    project.write(REVIEWER, "---\nname: reviewer\nskills:\n  - front\n  - deploy\n  - elsewhere\n---\n")
+    for name in (".claude/commands/ops/roll.md", ".agents/skills/shared/SKILL.md", ".github/agents/docs.agent.md"):
+        project.write(name)
+    project.write(".claude/rules/two words.md")
+    return project
+
+
+def recorded(repo):
+    lines = map(json.loads, filter(None, repo.read(LIVE).splitlines())) if (repo / LIVE).exists() else ()
+    return [(line["path"], line["via"]) for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("payload", "paths"),
+    [
+        (tool("Skill", skill="front"), [FRONT]),
+        (tool("Skill", skill="shared"), []),
+        (tool("Skill", skill="ops:roll"), [".claude/commands/ops/roll.md"]),
+        (event("UserPromptExpansion", command_name="ops:roll", cwd="ROOT/docs"), [".claude/commands/ops/roll.md"]),
+        (event("SubagentStart", agent_type="reviewer"), [REVIEWER, FRONT, DEPLOY]),
+        (event("SubagentStart", agent_type="Explore"), []),
+        ({**tool("Read", file_path="CLAUDE.md"), "agent_type": "reviewer"}, []),
+        (event("UserPromptSubmit", prompt=f"Follow @{DEPLOY}, not {FRONT} or me@{FRONT}."), [DEPLOY]),
+        (
+            event("UserPromptSubmit", prompt=f'@".claude/rules/two words.md" @{FRONT}#L1'),
+            [".claude/rules/two words.md", FRONT],
+        ),
+        (tool("Bash", command=f"ls && cat '{DEPLOY}' | wc; sed -n 1,9p ROOT/{FRONT} 2>/dev/null"), [DEPLOY, FRONT]),
+        (tool("Bash", command="cd .claude && cd skills && head -50 */SKILL.md"), [DEPLOY, FRONT]),
+        (
+            {**tool("Bash", command="cd .claude; cat rules/two\\ words.md"), "cwd": "ROOT/.claude"},
+            [".claude/rules/two words.md"],
+        ),
+        (tool("Bash", command=f"git add {DEPLOY}; sed -i s/a/b/ {DEPLOY}; echo 'a; cat {DEPLOY}'"), []),
+        (tool("Bash", command=f"cat > {DEPLOY} <<EOF\ncat {FRONT}\nEOF"), []),
+        (tool("Bash", command="make"), []),
+    ],
+)
+def test_claude_by_name_by_mention_and_by_shell(named, payload, paths):
+    assert (send(named, "claude", payload), recorded(named)) == ("", [(path, "claude") for path in paths])
+
+
+@pytest.mark.parametrize(
+    ("payload", "path"),
+    [
+        (tool("Read", path="ROOT/.claude/rules/b.md"), ".claude/rules/b.md"),
+        (tool("skill", skill="shared"), ".agents/skills/shared/SKILL.md"),
+        (tool("Agent", agent_type="docs"), ".github/agents/docs.agent.md"),
+    ],
+)
+def test_copilot_runs_claudes_hook_and_is_recorded_as_itself(named, payload, path):
+    send(named, "claude", {**payload, "tool_result": {"text_result_for_llm": "SECRET"}})
+    assert recorded(named) == [(path, "copilot")]
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "name"),
+    [
+        (".claude/rules/sub/api.md", "team/api/SKILL.md", ".claude/rules/sub/api.md"),
+        (".claude/skills/api", "team/api", ".claude/skills/api/SKILL.md"),
+        ("pkg/.claude/skills", "team", "pkg/.claude/skills/api/SKILL.md"),
+        (".claude/rules/loop", ".claude/rules", None),
+    ],
+)
+def test_a_file_that_arrives_under_its_real_path_is_recorded_by_its_link(project, link, target, name):
+    real = project.write("team/api/SKILL.md")
+    (project / link).parent.mkdir(parents=True, exist_ok=True)
+    (project / link).symlink_to(project / target)
+    send(project, "claude", event("InstructionsLoaded", file_path=str(real), trigger_file_path="ROOT/pkg/a.ts"))
+    assert recorded(project) == ([(name, "claude")] if name else [])
+
+
 @pytest.mark.parametrize("name", ["ROOT/.cursor/rules/sub/c.mdc", ".cursor/rules/sub/c.mdc", "c.mdc"])
 def test_cursor(project, name):
     attachments = [{"type": "rule", "file_path": name}, {"type": "file", "file_path": "ROOT/CLAUDE.md"}, None]
@@ -104,9 +191,17 @@ def test_projects_of_one_repository_keep_their_evidence_apart(project):
     assert read_journal(Project(str(project.root))).recordings == ()
 
 
-@pytest.mark.parametrize("words", [["--agent", "claude"], ["load", "docs/rules/d.md"]])
-def test_recording_imports_nothing_heavy(project, words):
-    payload = json.dumps(read("docs/rules/d.md")).encode()
+@pytest.mark.parametrize(
+    ("words", "payload"),
+    [
+        (["--agent", "claude"], read("docs/rules/d.md")),
+        (["--agent", "claude"], tool("Skill", skill="deploy")),
+        (["--agent", "claude"], tool("Bash", command="cat docs/*.md docs/rules/d.md")),
+        (["load", "docs/rules/d.md"], {}),
+    ],
+)
+def test_recording_imports_nothing_heavy(project, words, payload):
+    payload = json.dumps(payload).encode()
     done = project.spawn(sys.executable, "-X", "importtime", *COMMAND[1:], "record", *words, stdin=payload)
     imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
     heavy = {"git", "yaml", "sqlite3", *(["argparse", "dataclasses"] if "--agent" in words else [])}
@@ -151,19 +246,18 @@ def test_a_torn_line_is_named_and_the_rest_is_used(shop):
     assert (found["status"], "live.jsonl:1" in found["notes"][0]) == ("ok", True)
 
 
-@pytest.mark.parametrize(("agent", "reply"), [("claude", ""), ("cursor", '{"continue": true}\n')])
-def test_the_settings_snippet_works_with_the_tool_and_is_harmless_without(project, tmp_path, agent, reply):
+@pytest.mark.parametrize(("agent", "reply"), [("claude", ""), ("cursor", '{"continue":true}')])
+def test_the_settings_snippet_works_with_the_tool_and_is_harmless_without(project, agent, reply):
     payload = json.dumps({**read(".aioson/rules/a.md"), "attachments": [{"file_path": ".aioson/rules/a.md"}]}).encode()
     item = next(iter(RECORDERS[agent][2].values()))
     command = item.get("hooks", [item])[0]["command"]
-    assert project.spawn(shutil.which("sh"), "-c", command, stdin=payload, env={"PATH": str(tmp_path)}) == (
-        0,
-        reply,
-        "",
+    without = os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("living-memory", path=folder))
+    assert (project.spawn("sh", "-c", command, stdin=payload, env={"PATH": without}), loads(project)) == (
+        (0, reply, ""),
+        [],
     )
-    assert loads(project) == []
-    assert project.spawn("sh", "-c", command, stdin=payload) == (0, reply, "")
-    assert loads(project) == [("rule:a", agent)]
+    done = project.spawn("sh", "-c", command, stdin=payload)
+    assert (done.code, "".join(done.out.split()), done.err, loads(project)) == (0, reply, "", [("rule:a", agent)])
 
 
 def test_all_three_checks_work_without_aioson(repo):

@@ -1,11 +1,17 @@
-"""Adds items to a list in a YAML file as text, so that comments, order and style all stay."""
+"""Edits a YAML file as text, so that comments, order and style all stay.
+
+Each result is parsed again, and refused unless exactly the wanted change was made.
+"""
 
 import textwrap
+from contextlib import suppress
 
 import yaml
 
 from living_memory.formats.yaml_nodes import compose, is_null
 from living_memory.model.errors import Problem
+
+Keys = tuple[str | int, ...]
 
 
 def plain(node: yaml.Node | None, budget: list[int] | None = None) -> object:
@@ -15,7 +21,9 @@ def plain(node: yaml.Node | None, budget: list[int] | None = None) -> object:
     if budget[0] < 0:
         raise Problem("its aliases expand to too much")
     if isinstance(node, yaml.MappingNode):
-        return {str(key.value): plain(value, budget) for key, value in node.value}
+        own = {str(key.value): plain(value, budget) for key, value in node.value}
+        merged = [other for other in reversed(as_list(own.pop("<<", None))) if isinstance(other, dict)]
+        return {key: value for part in (*merged, own) for key, value in part.items()}
     if isinstance(node, yaml.SequenceNode):
         return [plain(item, budget) for item in node.value]
     return None if node is None or is_null(node) else node.value
@@ -31,44 +39,118 @@ def read_mapping(text: str, name: str) -> dict[str, object]:
     return found
 
 
-def append(text: str, name: str, key: str, items: str) -> str:
-    """`items` is a block list. The result is parsed again, and refused unless exactly they were added."""
-    before = read_mapping(text, name)
-    root = compose(text, name)
+def as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def value_at(data: object, *keys: str | int) -> object:
+    """None where there is no such value."""
+    for key in keys:
+        data = (data if isinstance(data, dict) else dict(enumerate(data)) if isinstance(data, list) else {}).get(key)
+    return data
+
+
+def append(text: str, name: str, keys: tuple[str, ...], block: str) -> str:
+    """Adds the items or the keys of `block` to the value at `keys`, which is created if need be."""
+    from living_memory.formats.yaml_style import restyle
+
+    before, added = read_mapping(text, name), plain(compose(block, name))
+    old = value_at(before, *keys)
+    new = [*as_list(old), *added] if isinstance(added, list) else {**_mapping(old), **_mapping(added)}
     lines = (text if text.endswith("\n") or not text else text + "\n").split("\n")
-    pairs = root.value if isinstance(root, yaml.MappingNode) else []
-    title, node = next(((title, node) for title, node in pairs if title.value == key), (None, None))
-    if title is None or node is None:
-        at, indent, items = len(lines) - 1, 0, f"{key}:\n{textwrap.indent(items, '  ')}"
-        added = read_mapping(items, name)[key]
-    else:
-        added = plain(compose(items, name))
-        at, indent = _make_room(lines, title, node)
-    edited = "\n".join([*lines[:at], *textwrap.indent(items, " " * indent).splitlines(), *lines[at:]])
+    found = _follow(compose(text, name), keys)
+    for key in reversed(keys[max(len(found) - 1, 0) :]):
+        block = f"{key}:\n{textwrap.indent(block, '  ')}"
+    block, at, indent = restyle(block, text), len(lines) - 1, 0
+    if found:
+        block = block.partition("\n")[2]
+        step, block = _indent(block), textwrap.dedent(block)
+        at, indent = _make_room(lines, *found[-1], step)
+    edited = [*lines[:at], *textwrap.indent(block, " " * indent).splitlines(), *lines[at:]]
+    return _checked(edited, name, keys, _changed(before, keys, new))
 
-    old = before.get(key) or []
-    expected = [*(old if isinstance(old, list) else [old]), *(added if isinstance(added, list) else ())]
-    try:
-        if read_mapping(edited, name) == before | {key: expected}:
+
+def remove(text: str, name: str, keys: Keys, keep: int = 0) -> str:
+    """A list or a mapping that becomes empty goes too, except along the first `keep` keys."""
+    before, lines = read_mapping(text, name), text.split("\n")
+    siblings = value_at(before, *keys[:-1])
+    is_last = isinstance(siblings, list | dict) and len(siblings) == 1
+    if is_last and len(keys) > keep + 1:
+        return remove(text, name, keys[:-1], keep)
+    found = _follow(compose(text, name), keys)
+    if len(found) == len(keys):
+        first = found[-1][0].start_mark.line
+        del lines[first : _end(lines, first)]
+        if is_last and len(keys) > 1:
+            title = found[-2][0].end_mark
+            line = lines[title.line]
+            empty = " []" if isinstance(siblings, list) else " {}"
+            lines[title.line] = line[: title.column + 1] + empty + line[title.column + 1 :]
+    return _checked(lines, name, keys, _changed(before, keys, None))
+
+
+def _mapping(value: object) -> dict[str | int, object]:
+    return value if isinstance(value, dict) else {}
+
+
+def _changed(data: object, keys: Keys, value: object) -> object:
+    """A copy with `value` at `keys`. None removes it."""
+    if not keys:
+        return value
+    new = _changed(value_at(data, keys[0]), keys[1:], value)
+    parts = (dict(enumerate(data)) if isinstance(data, list) else _mapping(data)) | {keys[0]: new}
+    if new is None:
+        del parts[keys[0]]
+    return list(parts.values()) if isinstance(data, list) else parts
+
+
+def _checked(lines: list[str], name: str, keys: Keys, expected: object) -> str:
+    with suppress(Problem):
+        if read_mapping(edited := "\n".join(lines), name) == expected:
             return edited
-    except Problem:
-        pass
-    raise Problem(f"its `{key}` is written in a style that cannot be added to safely")
+    raise Problem(f"its `{keys[0]}` is written in a style that cannot be edited safely")
 
 
-def _make_room(lines: list[str], title: yaml.Node, node: yaml.Node) -> tuple[int, int]:
-    """The line at which new items go, and their indent. A value that is not yet a block list becomes one."""
-    start, end = node.start_mark, node.end_mark
-    if isinstance(node, yaml.SequenceNode) and node.value and not node.flow_style:
-        dash = next(line for line in lines[start.line :] if line.lstrip().startswith("-"))
-        indent = len(dash) - len(dash.lstrip())
-        # The node ends where the next key starts. Comments just above that key belong to it.
-        at = min(end.line, len(lines) - 1)
-        while not lines[at - 1].strip() or lines[at - 1].startswith("#"):
-            at -= 1
-        return at, indent
-    indent, line = title.start_mark.column + 2, title.start_mark.line
-    if start.line == end.line == line and not (isinstance(node, yaml.SequenceNode) and node.value):
+def _follow(node: yaml.Node | None, keys: Keys) -> list[tuple[yaml.Node, yaml.Node]]:
+    """The key and the value at each step, as far as there are any. A list's item is its own key."""
+    found: list[tuple[yaml.Node, yaml.Node]] = []
+    for key in keys:
+        pairs: dict[object, tuple[yaml.Node, yaml.Node]] = {}
+        if isinstance(node, yaml.MappingNode):
+            pairs = {str(title.value): (title, value) for title, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            pairs = {at: (item, item) for at, item in enumerate(node.value)}
+        if key not in pairs:
+            break
+        found.append(pairs[key])
+        node = pairs[key][1]
+    return found
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _end(lines: list[str], first: int) -> int:
+    """The line after the key or the item that starts at `first`. Comments just above the next one belong to that."""
+    indent, end = _indent(lines[first]), first + 1
+    is_key = not lines[first].lstrip().startswith("- ")
+    for at, line in enumerate(lines[end:], end):
+        if line.strip() and (_indent(line) > indent or (is_key and line.startswith(" " * indent + "- "))):
+            end = at + 1
+        elif line.strip() and not line.lstrip().startswith("#"):
+            break
+    return end
+
+
+def _make_room(lines: list[str], title: yaml.Node, node: yaml.Node, step: int) -> tuple[int, int]:
+    """The line at which new items go, and their indent. A value that is not yet a block becomes one."""
+    start, end, line = node.start_mark, node.end_mark, title.start_mark.line
+    if isinstance(node, yaml.CollectionNode) and node.value and not node.flow_style:
+        inside = (text for text in lines[line + 1 :] if text.strip() and not text.lstrip().startswith("#"))
+        return _end(lines, line), _indent(next(inside, ""))
+    indent = title.start_mark.column + step
+    if start.line == end.line == line and not (isinstance(node, yaml.CollectionNode) and node.value):
         value = lines[line][start.column : end.column]
         lines[line] = lines[line][: start.column].rstrip() + lines[line][end.column :]
         if node.value and not is_null(node):

@@ -1,47 +1,111 @@
-"""One file that `init` would change."""
+"""One file that `init` changes, and the way back."""
 
+import hashlib
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
+from living_memory.install.site import Site
 from living_memory.model.errors import Problem
 from living_memory.repo import disk
-from living_memory.repo.files import MIB, decode, read_bytes
-from living_memory.repo.project import Project
+from living_memory.repo.files import MIB, as_text, read_bytes
+
+_BOM = b"\xef\xbb\xbf"
+_NO_FILE = b"\0"
+
+
+class Part(NamedTuple):
+    """Something of ours in a file. Its functions see text with plain line feeds, in which '' is no file."""
+
+    name: str
+    """From the repository's top."""
+    purpose: str
+    snippet: str
+    """What to paste by hand after a refusal."""
+    add: Callable[[str], str]
+    remove: Callable[[str], str]
+    is_shared: bool = True
+    is_script: bool = False
+    is_upgraded: bool = False
+    """`add` also rewrites what an earlier release wrote, so the file may have held something of ours before."""
 
 
 class Edit(NamedTuple):
-    name: str
-    """Relative to the folder that `path` was resolved in."""
-    purpose: str
+    part: Part
     path: str = ""
     before: bytes | None = None
     after: bytes | None = None
     refusal: str = ""
-    snippet: str = ""
-    """What to paste by hand after a refusal."""
+    copies: tuple[str, ...] = ()
+    """Where the bytes from before `init` are kept."""
+    removes: bool = False
 
-    def apply(self) -> None:
-        if self.after is not None and self.after != self.before:
+    @property
+    def changes(self) -> bool:
+        return self.after != self.before
+
+    def apply(self, site: Site) -> None:
+        if self.after is None:
+            disk.remove(self.path)
+            if site.top.resolve(self.path) is not None:
+                disk.prune(os.path.dirname(self.path), site.top.root)
+        else:
             disk.write(self.path, self.after)
+            if self.before is None and self.part.is_script:
+                os.chmod(self.path, 0o755)
+        for copy in self.copies:
+            with suppress(OSError):  # Without its copy, a file is edited back by its structure.
+                if self.removes:
+                    disk.remove(copy)
+                else:
+                    disk.write(copy, _NO_FILE if self.before is None else self.before, like=self.path)
 
 
-def plan_edit(folder: Project, name: str, purpose: str, snippet: str, change: Callable[[str], str]) -> Edit:
-    """`change` sees text with plain line feeds. The file's BOM and line ends are put back afterwards."""
+def plan_addition(site: Site, part: Part) -> Edit:
     try:
-        path = folder.writable(name)
-        before = read_bytes(path, name, MIB)
-        text = decode(before or b"")
-        changed = change(text)
-        if changed == text:
-            return Edit(name, purpose, path, before, before)
-        mark = b"\xef\xbb\xbf" if (before or b"").startswith(b"\xef\xbb\xbf") else b""
-        newline = "\r\n" if b"\r\n" in (before or b"") else "\n"
-
-        def encode(text: str) -> bytes:
-            return mark + text.replace("\n", newline).encode("utf-8", "surrogateescape")
-
-        if encode(text) != (before or b""):
-            raise Problem("it mixes line ends")
-        return Edit(name, purpose, path, before, encode(changed))
+        path = site.writable(part.name)
+        before = read_bytes(path, part.name, MIB)
+        after = _changed(before, part.name, part.add)
     except Problem as problem:
-        return Edit(name, purpose, refusal=str(problem).rstrip("."), snippet=snippet)
+        return Edit(part, refusal=str(problem).rstrip("."))
+    return Edit(part, path, before, after, copies=(_copy_of(site, part, after),))
+
+
+def plan_removal(site: Site, part: Part) -> Edit:
+    """A file that is as `init` left it gets its old bytes back. From any other, what is ours is cut out."""
+    if "living-memory" not in site.text(part.name):
+        return Edit(part, removes=True)
+    copies: list[str] = []
+    try:
+        path = site.writable(part.name)
+        before = after = read_bytes(path, part.name, MIB)
+        while (copy := _copy_of(site, part, after)) not in copies and os.path.isfile(copy):
+            copies.append(copy)
+            after = None if (kept := read_bytes(copy, copy, MIB)) == _NO_FILE else kept
+        if not copies or part.is_upgraded:
+            after = _changed(after, part.name, part.remove)
+    except Problem as problem:
+        return Edit(part, refusal=str(problem).rstrip("."), removes=True)
+    return Edit(part, path, before, after, copies=tuple(copies), removes=True)
+
+
+def _copy_of(site: Site, part: Part, after: bytes | None) -> str:
+    key = hashlib.sha256(os.fsencode(f"{site.prefix}\0{part.name}\0") + (after or b"")).hexdigest()
+    return os.path.join(site.state_dir, "before-init-v1", key[:32])
+
+
+def _changed(data: bytes | None, name: str, change: Callable[[str], str]) -> bytes | None:
+    """The file keeps its BOM and its line ends."""
+    text = as_text(data, name) or ""
+    if (changed := change(text)) == text:
+        return data
+    data = data or b""
+    mark, newline = _BOM if data.startswith(_BOM) else b"", "\r\n" if b"\r\n" in data else "\n"
+
+    def encode(text: str) -> bytes:
+        return mark + text.replace("\n", newline).encode("utf-8", "surrogateescape")
+
+    if encode(text) != data:
+        raise Problem("it mixes line ends")
+    return encode(changed) if changed else None

@@ -1,11 +1,16 @@
 """Where this installation came from, so that teammates and CI can install the same."""
 
 import json
+import os
 import re
 from importlib import metadata
 from typing import NamedTuple
 
 from living_memory.model.errors import UsageError
+from living_memory.repo.git import Git
+from living_memory.repo.project import Project
+
+_RELEASE = r"v?\d+\.\d+\.\d+\w*"
 
 
 class Origin(NamedTuple):
@@ -25,12 +30,23 @@ class Origin(NamedTuple):
 
 def find_origin(repo: str | None, rev: str | None) -> Origin | None:
     """None for a wheel or a plain folder, which nobody else can install from."""
-    url, commit = _installed_from()
+    url, installed = _installed_from()
     if repo and _clean(repo) != url:
-        url, commit = _clean(repo), None
+        url, installed = _clean(repo), None
     if rev and not url:
         raise UsageError("--rev needs --repo, because this copy was not installed from a git URL.")
-    return Origin(url, rev or commit or "HEAD") if url else None
+    return Origin(url, rev or _pinned(url, installed or "HEAD")) if url else None
+
+
+def _pinned(url: str, revision: str) -> str:
+    """A release's tag or else the commit, where the repository is on this machine. No server is asked."""
+    folder = url.removeprefix("file://")
+    if not os.path.exists(os.path.join(folder, ".git")):
+        return revision
+    git = Git(Project(folder))
+    commit = git.commit_of(revision)
+    tags = git.run("tag", "--no-column", "--sort=-v:refname", "--points-at", commit).decode().split() if commit else []
+    return next((tag for tag in tags if re.fullmatch(_RELEASE, tag)), commit or revision)
 
 
 def _installed_from() -> tuple[str | None, str | None]:
@@ -39,7 +55,11 @@ def _installed_from() -> tuple[str | None, str | None]:
     except metadata.PackageNotFoundError:
         return None, None
     vcs = found.get("vcs_info", {})
-    return (_clean(found["url"]), vcs.get("commit_id")) if vcs.get("vcs") == "git" else (None, None)
+    # What pip was asked for may be a branch, which would move.
+    revision = vcs.get(
+        "requested_revision" if re.fullmatch(_RELEASE, vcs.get("requested_revision", "")) else "commit_id"
+    )
+    return (_clean(found["url"]), revision) if vcs.get("vcs") == "git" else (None, None)
 
 
 def _clean(url: str) -> str:

@@ -3,48 +3,87 @@
 import os
 from typing import NamedTuple
 
-from living_memory.install import ci, pre_commit, recorders
-from living_memory.install.edit import Edit
-from living_memory.install.origin import Origin
+from living_memory.install import github, gitlab, managers, recorders
+from living_memory.install.edit import Edit, plan_addition, plan_removal
+from living_memory.install.managers import Manager
+from living_memory.install.site import Site
 from living_memory.model.agents import Agent
-from living_memory.model.errors import Problem
-from living_memory.repo.project import Project
+from living_memory.rules.agents import AGENTS
 from living_memory.sources import Sources
 
-# Files that show an agent in use even where it has no rule files of its own.
-_SIGNS = {
-    Agent.CLAUDE: (".claude", "CLAUDE.md"),
-    Agent.CURSOR: (".cursor", ".cursorrules"),
-    Agent.AIOSON: (".aioson",),
-}
+_SERVICES = {"github": (github.FOLDER, github.parts), "gitlab": (gitlab.CONFIG, gitlab.parts)}
 
 
 class Plan(NamedTuple):
     agents: list[Agent]
-    store: str | None
+    manager: Manager
     services: list[str]
     edits: list[Edit]
+    """The first is the hook's."""
 
 
-def plan_setup(sources: Sources, origin: Origin | None) -> Plan:
-    project, git = sources.project, sources.git
-    if not git.usable or not project.top:
-        raise Problem(f"Nothing was set up. {git.gap.advice if git.gap else ''}")
-    top = Project(project.top)
-    agents = {rule.agent for rule in sources.rules}
-    agents |= {agent for agent, names in _SIGNS.items() if any(map(project.exists, names))}
-    store = sources.store
-    encrypted = bool(store and store.is_encrypted())
+def plan_setup(site: Site, sources: Sources) -> Plan:
+    agents = [agent for agent, row in AGENTS.items() if any(map(sources.project.exists, row.signs))]
+    agents += [agent for agent in AGENTS if agent not in agents and any(rule.agent is agent for rule in sources.rules)]
+    manager = managers.choose(site)
+    parts = [manager.part(site), *(recorders.shared_part(site, a) for a in recorders.RECORDERS if a in agents)]
+    edits = [plan_addition(site, part) for part in parts]
+    edits += _plan_local_recorder(site) if Agent.CLAUDE in agents else []
 
-    edits = [pre_commit.plan_pre_commit(top, project.prefix, origin, encrypted)]
-    edits += [recorders.plan_recorder(project, agent) for agent in recorders.RECORDERS if agent in agents]
-
-    services = [name for name, sign in (("github", ".github/workflows"), ("gitlab", ci.GITLAB_CI)) if top.exists(sign)]
+    services = [name for name, (sign, _) in _SERVICES.items() if site.top.exists(sign)]
     if not services:
-        remotes = os.fsdecode(git.run("config", "--get-regexp", r"^remote\..*\.url$", ok=(0, 1)))
-        services = [name for name in ("github", "gitlab") if f"{name}." in remotes][:1]
-    source = origin.requirement if origin and not origin.is_local else None
+        remotes = os.fsdecode(site.git.run("config", "--get-regexp", r"^remote\..*\.url$", ok=(0, 1)))
+        services = [name for name in _SERVICES if f"{name}." in remotes][:1]
     for service in services:
-        plan_service = ci.plan_github if service == "github" else ci.plan_gitlab
-        edits += plan_service(top, project.prefix, source, bool(store and store.path in git.tracked))
-    return Plan(sorted(agents), os.path.dirname(store.path) if store else None, services, edits)
+        for part in _SERVICES[service][1](site, _has_expiring_files(sources)):
+            edits.append(plan_addition(site, part))
+            if edits[-1].refusal:  # An include of a missing file would break the pipeline.
+                break
+    return Plan(agents, manager, services, edits)
+
+
+def _has_expiring_files(sources: Sources) -> bool:
+    """Tracked ones, which no hook edits."""
+    has_store = sources.store and sources.store.path in sources.git.tracked
+    return bool(has_store or any(rule.expiry for rule in sources.rules) or sources.notes)
+
+
+def _plan_local_recorder(site: Site) -> list[Edit]:
+    part, git = recorders.local_part(site), site.git_at_top
+    name = site.top.resolve(part.name) or part.name
+    if git.tracks(name):
+        advice = f"git tracks it, and it should be each developer's own. Run `git rm --cached {name}` first"
+        return [Edit(part._replace(snippet=""), refusal=advice)]
+    edit = plan_addition(site, part)
+    if not edit.changes or git.ignored([name]):
+        return [edit]
+    ignore = plan_addition(site, recorders.ignore_part(site, name))
+    return [ignore] if ignore.refusal else [ignore, edit]
+
+
+def plan_teardown(site: Site) -> tuple[list[Edit], list[Manager]]:
+    """Every place that `init` may have written to, in any clone, and the managers whose files change."""
+    edits: dict[str, Edit] = {}
+    changed = []
+    is_generated = managers.choose(site) is managers.simple_git_hooks
+    for manager in dict.fromkeys((managers.choose(site), *managers.MANAGERS)):
+        part = manager.part(site)
+        if not (is_generated and part.name == site.hook):
+            edit = edits.setdefault(os.path.realpath(site.top.path(part.name)), plan_removal(site, part))
+            changed += [manager] if edit.changes else []
+
+    parts = [recorders.shared_part(site, agent) for agent in recorders.RECORDERS]
+    parts += [part for _, parts_of in _SERVICES.values() for part in parts_of(site, True)]
+    planned = [*edits.values(), *(plan_removal(site, part) for part in parts), *_plan_local_removal(site)]
+    return [edit for edit in planned if edit.changes or edit.refusal], changed
+
+
+def _plan_local_removal(site: Site) -> list[Edit]:
+    shared = recorders.RECORDERS[Agent.CLAUDE][0]
+    others = (name for name in site.git.index if name.endswith(shared) and name != site.prefix + shared)
+    if any("living-memory record" in site.text(name) for name in others):
+        return []  # It also serves the repository's other projects.
+    edit = plan_removal(site, recorders.local_part(site))
+    if edit.refusal or (edit.after is not None and not edit.copies):
+        return [edit]  # What the developer has put there since must stay out of git.
+    return [edit, plan_removal(site, recorders.ignore_part(site, site.top.resolve(edit.part.name) or ""))]

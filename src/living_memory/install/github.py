@@ -1,0 +1,39 @@
+"""The GitHub workflows that `init` adds."""
+
+import glob
+
+from living_memory.formats import yaml_edit
+from living_memory.formats.yaml_style import scalar
+from living_memory.install import ci
+from living_memory.install.edit import Part
+from living_memory.install.site import Site
+
+FOLDER = ".github/workflows"
+
+
+def parts(site: Site, with_archival: bool) -> list[Part]:
+    stem = f"{FOLDER}/living-memory{site.suffix}"
+    names = (f"{FOLDER}/{name}" for name in sorted(glob.glob("*.y*ml", root_dir=site.top.path(FOLDER))))
+    others = {name: site.text(name) for name in names if "/living-memory" not in name}
+    replacements = {"working-directory: .\n": f"working-directory: {scalar(site.folder or '.')}\n"}
+    if source := ci.source_of(site):  # A fork's pull request may see no variables.
+        replacements[f"${{{{ vars.{ci.SOURCE} }}}}"] = scalar(source)
+
+    def workflow(name: str, purpose: str, template: str, job: str) -> Part:
+        text = ci.template(site, template, replacements, next(iter(others.values()), ""))
+
+        def remove(existing: str) -> str:
+            jobs = yaml_edit.read_mapping(existing, name).get("jobs")
+            if not isinstance(jobs, dict) or ci.SOURCE not in str(jobs.get(job)):
+                return existing
+            return yaml_edit.remove(existing, name, ("jobs", job)) if len(jobs) > 1 else ""
+
+        # A file that is already there is the team's own by now.
+        return Part(name, purpose, text, lambda existing: existing or text, remove)
+
+    check = workflow(f"{stem}.yml", "the GitHub workflow", "github.yml", "living-memory")
+    theirs = next((name for name, text in others.items() if ci.runs_check(text)), None)
+    if theirs and not site.folder and not site.top.exists(check.name):
+        check = Part(theirs, "the check", "", str, str)
+    archival = workflow(f"{stem}-archival.yml", "the weekly archival pull request", "github-archival.yml", "archive")
+    return [check, archival] if with_archival else [check]

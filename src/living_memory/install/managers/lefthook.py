@@ -1,0 +1,83 @@
+"""lefthook reads its config on each commit."""
+
+import json
+import re
+
+from living_memory.formats import json_edit, toml_edit, yaml_edit, yaml_style
+from living_memory.formats.yaml_edit import as_list, value_at
+from living_memory.install.edit import Part
+from living_memory.install.managers import husky, script
+from living_memory.install.site import Site
+from living_memory.model.errors import Problem
+from living_memory.repo.files import parse_json_object
+
+TITLE = "lefthook"
+_STEMS = ("lefthook", ".lefthook", ".config/lefthook")
+_CONFIGS = [f"{stem}.{suffix}" for suffix in ("yml", "yaml", "json", "jsonc", "toml") for stem in _STEMS]
+_COMMANDS, _JOBS = ("pre-commit", "commands"), ("pre-commit", "jobs")
+
+
+def is_running(site: Site) -> bool:
+    return is_configured(site) and bool(
+        re.search(r"""lefthook run ["']?pre-commit""", script.code_of(husky.calls(site)))
+    )
+
+
+def is_configured(site: Site) -> bool:
+    return bool(site.first_of(*_CONFIGS))
+
+
+def part(site: Site) -> Part:
+    name, job = site.first_of(*_CONFIGS) or _CONFIGS[0], f"living-memory{site.suffix}"
+    run: dict[str, object] = {"run": script.command(site)}
+    header, is_toml, is_json = f"[pre-commit.commands.{job}]", name.endswith(".toml"), ".json" in name
+    whole = {"pre-commit": {"commands": {job: run}}}
+
+    def add(text: str) -> str:
+        if script.runs_hook(site, text):
+            return text
+        if is_toml:
+            if re.search(r"""(?m)^\s*["']?(pre-commit|commands)["']?\s*[=.]""", text):
+                raise Problem("its `pre-commit` is written in a style that cannot be edited safely")
+            return toml_edit.append(text, toml_edit.table(header, run))
+        if is_json:
+            parse_json_object(text, name)
+            return json_edit.put(text if text.strip() else "{}\n", (*_COMMANDS, job), run, site.json_indent)
+        if value_at(yaml_edit.read_mapping(text, name), *_JOBS):
+            return yaml_edit.append(text, name, _JOBS, yaml_style.dump([{"name": job, **run}]))
+        return yaml_edit.append(text, name, _COMMANDS, yaml_style.dump({job: run}))
+
+    def remove(text: str) -> str:
+        if is_toml:
+            ours = (piece for piece in toml_edit.tables(text) if toml_edit.header_of(piece) == header)
+            return text.replace(next((piece for piece in ours if str(run["run"]) in piece), ""), "")
+        config = parse_json_object(text, name) if is_json else yaml_edit.read_mapping(text, name)
+        places: list[yaml_edit.Keys] = [(*_JOBS, at) for at in range(len(as_list(value_at(config, *_JOBS))))]
+        for keys in (*places, (*_COMMANDS, job)):
+            if str(value_at(config, *keys, "run")).strip() == run["run"]:
+                # An empty file, because lefthook's hook complains on every commit if there is none.
+                return json_edit.remove(text, keys) if is_json else yaml_edit.remove(text, name, keys) or "\n"
+        return text
+
+    snippet = json.dumps(whole, indent=2) if is_json else yaml_style.dump(whole)
+    return Part(name, script.PURPOSE, toml_edit.table(header, run) if is_toml else snippet, add, remove)
+
+
+def steps_left(site: Site) -> list[str]:
+    steps = [] if is_running(site) else ["Run `lefthook install`."]
+    name = site.first_of(*_CONFIGS) or ""
+    try:
+        config = yaml_edit.read_mapping(site.text(name), name)
+    except Problem:
+        config = {}
+    for key in ("only", "skip"):
+        rule = value_at(config, "pre-commit", key)
+        if rule == "true" or (rule and key == "only"):
+            steps.append(f"In {name}, move `{key}` from `pre-commit` to the jobs that need it. It limits them all.")
+    if config.get("output") and not {"true", "execution", "execution_out"} & set(map(str, as_list(config["output"]))):
+        steps.append(f"In {name}, add `execution_out` to `output`. Without it, lefthook hides what the hook says.")
+    return steps + script.steps_to_get_the_command(site)
+
+
+def steps_after_removal(site: Site) -> list[str]:
+    return []

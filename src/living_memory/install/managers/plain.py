@@ -1,0 +1,41 @@
+"""A script of the team's own, in the folder that core.hooksPath names or in `.git/hooks`."""
+
+import os
+import posixpath
+
+from living_memory.install.edit import Part
+from living_memory.install.managers import script
+from living_memory.install.site import Site
+from living_memory.model.text import shell
+
+TITLE = "a plain git hook"
+_USUAL = (".githooks/pre-commit", ".git-hooks/pre-commit", "githooks/pre-commit")
+
+
+def is_running(site: Site) -> bool:
+    return site.hook_runs and (site.top.resolve(site.hook) is not None or site.is_private(site.hook))
+
+
+def is_configured(site: Site) -> bool:
+    return bool(site.first_of(*_USUAL))
+
+
+def _script(site: Site) -> str:
+    return site.hook if site.hooks_path or site.hook_runs else site.first_of(*_USUAL) or site.hook
+
+
+def part(site: Site) -> Part:
+    return script.part(site, _script(site))
+
+
+def steps_left(site: Site) -> list[str]:
+    name, steps = _script(site), []
+    if name != site.hook:
+        steps.append(f"Run `git config core.hooksPath {posixpath.dirname(name)}`.")
+    if site.first_of(name) and not os.access(site.top.path(name), os.X_OK):
+        steps.append(f"Run `chmod +x {shell(name)}`.")
+    return steps + script.steps_to_get_the_command(site)
+
+
+def steps_after_removal(site: Site) -> list[str]:
+    return []

@@ -1,0 +1,74 @@
+"""simple-git-hooks copies one command from its config into git's hook, each time that it is run."""
+
+import json
+
+from living_memory.formats import json_edit
+from living_memory.formats.yaml_edit import value_at
+from living_memory.install.edit import Part
+from living_memory.install.managers import husky, script
+from living_memory.install.site import Site
+from living_memory.model.errors import Problem
+from living_memory.repo.files import parse_json_object
+
+TITLE = "simple-git-hooks"
+_CONFIGS = [f"{dot}{TITLE}.{suffix}" for dot in (".", "") for suffix in ("cjs", "js", "mjs")]
+_CONFIGS += [f".{TITLE}.json", f"{TITLE}.json"]
+_PACKAGE = "package.json"
+_INSTALL = "Run `npx simple-git-hooks`."
+
+
+def is_running(site: Site) -> bool:
+    """Its older releases leave no mark, and write only the command."""
+    code = husky.calls(site)
+    return is_configured(site) and (
+        "SIMPLE_GIT_HOOKS" in code or _is_in_package(site, code.strip().rpartition("\n")[2])
+    )
+
+
+def _is_in_package(site: Site, command: str) -> bool:
+    return (
+        bool(command)
+        and f'{json.dumps(command, ensure_ascii=False)[1:-1]}"' in site.text(_PACKAGE)
+        and site.is_private(site.hook)
+    )
+
+
+def is_configured(site: Site) -> bool:
+    try:
+        return bool(site.first_of(*_CONFIGS)) or TITLE in parse_json_object(site.text(_PACKAGE), _PACKAGE)
+    except Problem:
+        return False
+
+
+def part(site: Site) -> Part:
+    name, ours = site.first_of(*_CONFIGS) or _PACKAGE, script.command(site)
+    keys = (TITLE, "pre-commit") if name == _PACKAGE else ("pre-commit",)
+
+    def command_in(text: str) -> str:
+        if not name.endswith(".json"):
+            raise Problem("it is a program, and cannot be edited safely")
+        return str(value_at(parse_json_object(text, name), *keys) or "")
+
+    def add(text: str) -> str:
+        if not name.endswith(".json") and script.runs_hook(site, text):
+            return text
+        if script.runs_hook(site, theirs := command_in(text)):
+            return text
+        return json_edit.put(text if text.strip() else "{}\n", keys, f"{ours}; {theirs}" if theirs else ours)
+
+    def remove(text: str) -> str:
+        if ours not in (theirs := command_in(text)):
+            return text
+        if theirs == ours:
+            return json_edit.remove(text, keys, keep=len(keys) - 1)
+        return json_edit.put(text, keys, theirs.replace(f"{ours}; ", ""))
+
+    return Part(name, script.PURPOSE, f'"pre-commit": {json.dumps(f"{ours}; YOUR COMMAND")}', add, remove)
+
+
+def steps_left(site: Site) -> list[str]:
+    return ([] if script.runs_hook(site, husky.calls(site)) else [_INSTALL]) + script.steps_to_get_the_command(site)
+
+
+def steps_after_removal(site: Site) -> list[str]:
+    return [_INSTALL] if script.runs_hook(site, husky.calls(site)) else []

@@ -1,0 +1,76 @@
+"""The repository that `init` works on."""
+
+import os
+import re
+from functools import cached_property
+
+from living_memory.formats import json_edit
+from living_memory.install.origin import Origin
+from living_memory.model.errors import Problem
+from living_memory.repo.files import read_text
+from living_memory.repo.git import Git
+from living_memory.repo.project import Project, relative
+
+
+class Site:
+    """Names are from the repository's top, where hooks run and CI looks."""
+
+    def __init__(self, git: Git, origin: Origin | None = None, encrypted: bool = False) -> None:
+        project = git.project
+        if not (git.usable and project.top and project.state_dir):
+            raise Problem(f"Nothing was changed. {git.gap.advice if git.gap else ''}")
+        self.git, self.origin, self.encrypted = git, origin, encrypted
+        self.top, self.prefix, self.state_dir = Project(project.top), project.prefix, project.state_dir
+        self.folder = project.prefix[:-1]
+        self.suffix = re.sub(r"[\W_]+", "-", f"/{self.prefix}".lower()).rstrip("-")
+        """Each project of a monorepo gets files and jobs of its own."""
+
+    @cached_property
+    def git_at_top(self) -> Git:
+        return Git(self.top) if self.prefix else self.git
+
+    def in_git_dir(self, name: str) -> str:
+        return relative(os.path.join(os.path.dirname(self.state_dir), name), self.top.root)
+
+    def is_private(self, name: str) -> bool:
+        """Whether it is one of this clone's own hooks or ignore files."""
+        folders = (os.path.join(os.path.dirname(self.state_dir), folder) for folder in ("hooks", "info"))
+        return os.path.dirname(os.path.realpath(self.top.path(name))) in folders
+
+    def writable(self, name: str) -> str:
+        if self.is_private(name):
+            return os.path.realpath(self.top.path(name))
+        if self.top.resolve(name) is None:
+            raise Problem("it lies outside this repository's working tree")
+        return self.top.writable(name)
+
+    def text(self, name: str) -> str:
+        """'' for what cannot be read. An edit of that file says why."""
+        try:
+            return read_text(self.top.path(name), name, cut=True) or ""
+        except Problem:
+            return ""
+
+    def first_of(self, *names: str) -> str | None:
+        return next((name for name in names if os.path.isfile(self.top.path(name))), None)
+
+    @cached_property
+    def hooks_path(self) -> str:
+        return os.fsdecode(self.git.run("config", "--path", "core.hooksPath", ok=(0, 1))).rstrip("\n")
+
+    @cached_property
+    def hook(self) -> str:
+        """The file that git runs before a commit, if it is there."""
+        name = os.path.join(self.hooks_path or self.in_git_dir("hooks"), "pre-commit")
+        inside = relative(self.top.path(name), self.top.root)
+        return name if inside.startswith("../") else inside
+
+    @property
+    def hook_runs(self) -> bool:
+        return bool(self.first_of(self.hook)) and os.access(self.top.path(self.hook), os.X_OK)
+
+    @cached_property
+    def json_indent(self) -> str:
+        """For a new file. Formatters hold all JSON to one indent."""
+        models = ("package.json", "biome.json", "biome.jsonc", "tsconfig.json", "composer.json", "renovate.json")
+        return next(filter(None, (json_edit.indent_of(self.text(name)) for name in models)), "  ")
