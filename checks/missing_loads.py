@@ -1,37 +1,86 @@
-"""When the absence of loads is evidence, and when it is not."""
+"""When the absence of loads is evidence, when it is not, and what would help."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
-from living_memory.model.agents import COMPLETE_RECORDING, Agent, Recorder
+from living_memory.checks import hints
+from living_memory.model.agents import COMPLETE_RECORDING, Agent, Recorder, Role, recorded_as
+from living_memory.model.cover import unseen
 from living_memory.model.places import DATABASE
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
+from living_memory.model.text import count
 from living_memory.model.timeline import Window
 from living_memory.model.unjudged import Why
 
 REMEDY = (
-    "To record loads, run `living-memory init` or `living-memory record load`; "
+    "To record loads, run `living-memory record --transcripts` or `living-memory record load`; "
     "to let CI and teammates see them, commit the result of `living-memory sync`."
 )
 NO_DATABASE = f"AIOSON's database ({DATABASE}) is git-ignored, so a fresh clone has none."
 
 
-def recorded_since(snapshot: Snapshot, agent: Agent) -> dict[str, datetime]:
+def recorded_since(snapshot: Snapshot, agent: Agent, role: Role = Role.RULE) -> dict[str, datetime]:
     """When each recorder that sees all of this agent's loads saw its first."""
-    complete = COMPLETE_RECORDING.get(agent, ())
-    return {via: at for (of, via), at in snapshot.evidence.recorded_since.items() if of == agent and via in complete}
+    name = recorded_as(agent, role)
+    complete = COMPLETE_RECORDING.get(name, ())
+    return {via: at for (of, via), at in snapshot.evidence.recorded_since.items() if of == name and via in complete}
 
 
 def why_inconclusive(snapshot: Snapshot, rule: Rule, window: Window) -> Why | None:
     """The reason to leave an unloaded rule unjudged, if there is one."""
-    if snapshot.evidence.failure:
+    if snapshot.evidence.failure or snapshot.evidence.is_incomplete:
         return Why.UNREADABLE_EVIDENCE
-    if all(agent != rule.agent for agent, _ in snapshot.evidence.recorded_since):
-        return None if snapshot.settings.without_evidence == "warn" else Why.NO_EVIDENCE
-    since = recorded_since(snapshot, rule.agent)
-    # Claude Code reports a skill by its bare name, which does not lead to one in a nested folder.
+    by_recorders, by_transcripts = _recorders_lack(snapshot, rule, window), snapshot.basis_for(rule, window).lack
+    if by_recorders is by_transcripts is Why.NO_EVIDENCE and snapshot.settings.without_evidence == "warn":
+        return None
+    if by_recorders is None or by_transcripts is Why.NO_EVIDENCE:
+        return by_recorders
+    return by_transcripts or (None if window.opens in snapshot.authors else Why.SHALLOW_HISTORY)
+
+
+def _recorders_lack(snapshot: Snapshot, rule: Rule, window: Window) -> Why | None:
+    if all(name.partition("-")[0] != rule.agent for name, _ in snapshot.evidence.recorded_since):
+        return Why.NO_EVIDENCE
+    since = recorded_since(snapshot, rule.agent, rule.role)
+    # A skill's bare name does not lead to one in a nested folder.
     if not since or (rule.base and rule.path.startswith(f"{rule.base}.claude/skills/")):
         return Why.RECORDING_INCOMPLETE
     if rule.agent in (Agent.AIOSON, Agent.CUSTOM) and set(since) != {Recorder.CLAUDE}:
         return None
     return Why.RECORDING_TOO_SHORT if window.covers(min(since.values())) else None
+
+
+def stated_basis(snapshot: Snapshot, rule: Rule) -> str:
+    """The transcripts that a `not_loaded` rests on, if it rests on any."""
+    basis = snapshot.basis_for(rule, snapshot.window_for(rule))
+    if basis.lack:
+        return ""
+    agents = " and ".join(basis.agents)
+    return f"That is by {count(basis.days, 'day')} of {agents} transcripts, from {count(basis.clones, 'clone')}."
+
+
+def remedies(snapshot: Snapshot, left: list[tuple[Rule, Why]]) -> Iterator[str]:
+    """Only steps that would lead to a verdict on one of these rules."""
+    command = f"`{hints.ours(snapshot, 'record --transcripts')}`"
+    for rule, why in left:
+        window = snapshot.window_for(rule)
+        if why not in (Why.NO_EVIDENCE, Why.RECORDING_INCOMPLETE, Why.RECORDING_PARTIAL):
+            continue
+        basis, is_read_as_a_file = snapshot.basis_for(rule, window), rule.agent in (Agent.AIOSON, Agent.CUSTOM)
+        if is_read_as_a_file and why is Why.NO_EVIDENCE:
+            lacks_database = rule.agent is Agent.AIOSON and not snapshot.evidence.database_seen
+            yield f"{NO_DATABASE} {REMEDY}" if lacks_database else REMEDY
+        elif unseen(rule, snapshot.in_use):
+            continue
+        elif why is Why.RECORDING_PARTIAL:
+            authors = snapshot.authors[window.opens]
+            yield (
+                f"The window has {count(authors, 'author')} and the transcripts of {count(basis.clones, 'clone')}. "
+                f"A verdict needs {count(-(-authors // 2), 'clone')}: ask teammates to run {command}."
+            )
+        elif basis.lack is Why.RECORDING_INCOMPLETE:
+            agents = " or ".join(basis.agents)
+            yield f"Nobody records {agents}, which this repository uses. Ask its users to run {command}."
+        else:
+            yield f"To see which skills, commands and subagents the agents use, run {command}."

@@ -2,7 +2,7 @@
 
 from living_memory.checks import hints
 from living_memory.checks.dead_globs import dead_glob, moved_globs, why_wait
-from living_memory.checks.missing_loads import NO_DATABASE, REMEDY, recorded_since, why_inconclusive
+from living_memory.checks.missing_loads import recorded_since, remedies, stated_basis, why_inconclusive
 from living_memory.checks.tally import Tally
 from living_memory.model.agents import Agent, Mode
 from living_memory.model.loading import Trouble
@@ -44,8 +44,9 @@ def rule_staleness(snapshot: Snapshot) -> Result:
             tally.leave(rule.subject, verdict)
 
     unloaded = {finding.subject for finding in tally.findings if finding.reason is Reason.NOT_LOADED}
-    agents = {rule.agent for rule in rules if rule.subject in unloaded}
-    tally.caveats += filter(None, (_doubt(snapshot, agent) for agent in sorted(agents)))
+    by_recorders = [rule for rule in rules if rule.subject in unloaded and not stated_basis(snapshot, rule)]
+    kinds = {(rule.agent, rule.role): rule for rule in by_recorders}
+    tally.caveats += filter(None, (_doubt(snapshot, kinds[kind]) for kind in sorted(kinds)))
     problems = (rule.problem or snapshot.reach_of(rule).problem for rule in rules if rule.path not in faulty)
     tally.warnings += [*timeline.notes, *snapshot.evidence.notes, *filter(None, problems)]
     tally.warnings += [
@@ -61,9 +62,8 @@ def rule_staleness(snapshot: Snapshot) -> Result:
             "A commit closes one with the line `Feature-Close: <slug>`."
         )
     stuck = not (tally.findings or tally.passed or tally.ignored)
-    if stuck and tally.left_for(Why.NO_EVIDENCE):
-        unseen = any(rule.agent is Agent.AIOSON for rule in rules) and not snapshot.evidence.database_seen
-        tally.remedies.append(f"{NO_DATABASE} {REMEDY}" if unseen else REMEDY)
+    left = {item.subject: item.reason for item in tally.unjudged}
+    tally.remedies += remedies(snapshot, [(rule, left[rule.subject]) for rule in rules if rule.subject in left])
     error = _error(snapshot) or ("No rule could be read." if stuck and tally.left_for(Why.UNREADABLE_RULE) else "")
     if not rules:
         return tally.result(error=error, skip="No rule files were found.", idle=True, window=size)
@@ -117,12 +117,14 @@ def _judge(snapshot: Snapshot, rule: Rule) -> Finding | Why | None:
     if reach.activity.commits_before >= _REGULAR_WORK:
         return Why.RECENTLY_ACTIVE
     if rule.scope and rule.mode is Mode.SCOPED:
-        return Why.UNREADABLE_EVIDENCE if snapshot.evidence.failure else _dormant(snapshot, rule, rule.scope)
+        is_unreadable = snapshot.evidence.failure or snapshot.evidence.is_incomplete
+        return Why.UNREADABLE_EVIDENCE if is_unreadable else _dormant(snapshot, rule, rule.scope)
     if rule.agent in (Agent.AIOSON, Agent.CUSTOM):
         message = f"Rule '{rule.name}' has 0 rule_loaded events in last {count(window.size, 'feature')}."
     else:
         message = f"{rule.kind} '{rule.name}' has not been loaded {_span(snapshot, rule)}."
     hint = hints.archive_rule(snapshot, rule, f"no load {_briefly(snapshot, rule)}")
+    message = f"{message} {stated_basis(snapshot, rule)}".rstrip()
     return Finding(rule.subject, Reason.NOT_LOADED, message, hint, rule.path, 1)
 
 
@@ -149,9 +151,9 @@ def _dormant(snapshot: Snapshot, rule: Rule, scope: Scope) -> Finding:
     return Finding(rule.subject, Reason.DORMANT, message, f"{advice}\n{hint}", rule.path, scope.line)
 
 
-def _doubt(snapshot: Snapshot, agent: Agent) -> str:
-    rules = [rule for rule in snapshot.rules if rule.agent is agent]
-    window, since = snapshot.window_for(rules[0]), recorded_since(snapshot, agent)
+def _doubt(snapshot: Snapshot, unloaded: Rule) -> str:
+    rules = [rule for rule in snapshot.rules if rule.agent is unloaded.agent]
+    window, since = snapshot.window_for(unloaded), recorded_since(snapshot, unloaded.agent, unloaded.role)
     if not since:
         return "No load was ever recorded. These rules are reported because of `without_evidence: warn`."
     if not any(snapshot.evidence.loaded_in(rule.subject, window) for rule in rules):

@@ -3,12 +3,12 @@
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[None]:
+def progress(doing: str, so_far: Callable[[], str] = str) -> Iterator[None]:
     """Shown after a second, and wiped. pre-commit holds output back, so there it would only be litter."""
     if not sys.stderr.isatty() or "PRE_COMMIT" in os.environ:
         yield
@@ -19,9 +19,9 @@ def progress(doing: str) -> Iterator[None]:
         seconds = 0
         while not finished.wait(1):
             seconds += 1
-            print(f"\rliving-memory: {doing} ({seconds} s)", end="", file=sys.stderr, flush=True)
+            print(f"\rliving-memory: {doing} ({so_far()}{seconds} s)", end="", file=sys.stderr, flush=True)
         if seconds:
-            print("\r" + " " * (len(doing) + 30) + "\r", end="", file=sys.stderr, flush=True)
+            print("\r" + " " * (len(doing) + 45) + "\r", end="", file=sys.stderr, flush=True)
 
     ticker = threading.Thread(target=tick, daemon=True)
     ticker.start()

@@ -7,6 +7,7 @@ from living_memory import checks
 from living_memory.checks import hints
 from living_memory.hooks.arguments import add_dry_run, add_timeout
 from living_memory.hooks.common_options import open_project
+from living_memory.hooks.new_sessions import read_new_sessions
 from living_memory.hooks.reporting import add_report_options, run_checks, show, wants_page, write_reports
 from living_memory.hooks.shown import Shown
 from living_memory.hooks.terminal import say
@@ -31,16 +32,19 @@ def run(arguments: Namespace) -> int:
     with time_limit(arguments.timeout) as unsaid:
         sources = open_project(arguments, index_tree)
         chosen = checks.chosen(arguments.only)
-        if sources.store and not arguments.dry_run and Need.STORE in checks.needs(chosen, sources.settings):
+        needs = set() if arguments.dry_run else checks.needs(chosen, sources.settings)
+        if sources.store and Need.STORE in needs:
             from living_memory.stores.in_hook import archive_where_safe
 
             sources.memory = archive_where_safe(sources.store, sources.tree, sources.settings, sources.today)
             if moved := sources.memory.archived:
                 unsaid.append(f"[OK] living-memory:ttl_archival (archived {count(moved, 'entry', 'entries')})")
+        troubles = read_new_sessions(sources, in_hook=True) if {Need.EVIDENCE, Need.RULES} <= needs else []
         report = run_checks(sources, chosen, detail=wants_page(arguments))
         write_reports(sources, report, arguments)
         if arguments.format == "text":
             _tell_news(sources, report, arguments)
+            say(*troubles)
         else:
             show(report, arguments)
         unsaid.clear()

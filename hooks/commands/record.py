@@ -4,15 +4,16 @@ from argparse import ArgumentParser, Namespace
 
 from living_memory.evidence import journal
 from living_memory.evidence.recorders import RECORDERS
-from living_memory.hooks.arguments import add_dry_run
+from living_memory.hooks.arguments import add_dry_run, add_text_or_json
 from living_memory.hooks.subjects import rule_paths, unknown
 from living_memory.model.agents import Recorder
 from living_memory.model.errors import UsageError
 from living_memory.repo.project import Project, find_project
 from living_memory.rules.names import is_rule
 
-ABOUT = "Write a load, a promotion or a distillation to the local journal."
+ABOUT = "Write a load, a promotion or a distillation to the local journal, or read loads from transcripts."
 EXAMPLES = (
+    "record --transcripts",
     "record load rule:api --feature search",
     "record promotion learning:retry-once --to rule:payments",
     "record distillation search",
@@ -22,17 +23,28 @@ EXAMPLES = (
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("kind", choices=("load", "promotion", "distillation"), help="what happened")
+    add("kind", nargs="?", choices=("load", "promotion", "distillation"), help="what happened")
     about = "the rules loaded, the learning promoted or the feature distilled"
-    add("subjects", nargs="+", metavar="SUBJECT", help=about)
+    add("subjects", nargs="*", metavar="SUBJECT", help=about)
     add("--feature", default="", help="the feature that a load was for")
     add("--to", metavar="RULE", help="the rule that a learning became")
     add("--agent", choices=RECORDERS, help="instead, read that agent's hook JSON from stdin")
+    about = "instead, read the agents' own logs, now and from now on; or stop that"
+    add("--transcripts", nargs="?", const="on", choices=("on", "off"), metavar="off", help=about)
+    add_text_or_json(parser)
     add_dry_run(parser)
 
 
 def run(arguments: Namespace) -> int:
     kind, subjects = arguments.kind, [subject.strip() for subject in arguments.subjects]
+    if arguments.transcripts:
+        if kind or arguments.to or arguments.feature:
+            raise UsageError("--transcripts takes no subjects, --to or --feature.")
+        from living_memory.hooks import record_transcripts
+
+        return record_transcripts.run(arguments)
+    if not subjects or arguments.format != "text":
+        raise UsageError("Give what happened and a SUBJECT, or --transcripts. Only the latter takes --format.")
     if (kind == "promotion") != bool(arguments.to) or (arguments.feature and kind != "load") or not all(subjects):
         raise UsageError("--to goes with a promotion, --feature with a load, and subjects cannot be empty.")
     project = find_project(arguments.project)

@@ -1,17 +1,25 @@
+import os
+import posixpath
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from living_memory.collect import collect
-from living_memory.evidence import publish
-from living_memory.evidence.ledger import LEDGER
+from living_memory.evidence import ledger, publish
+from living_memory.evidence.gather import credited
+from living_memory.evidence.ledger import LEDGER, Record
+from living_memory.evidence.private import shareable
 from living_memory.hooks.arguments import add_dry_run, add_timeout
 from living_memory.hooks.common_options import mention_bad_settings, open_project
+from living_memory.hooks.new_sessions import read_new_sessions
 from living_memory.hooks.progress import progress
 from living_memory.hooks.terminal import complain, say
 from living_memory.hooks.timeout import time_limit
 from living_memory.model.errors import Problem, UsageError
-from living_memory.model.text import count
-from living_memory.repo import staging
+from living_memory.model.evidence import Evidence
+from living_memory.model.snapshot import Snapshot
+from living_memory.model.text import count, shell
+from living_memory.repo import disk, staging
+from living_memory.repo.tree import index_tree
 from living_memory.sources import Sources
 
 ABOUT = "Publish local evidence into the committed ledger."
@@ -31,52 +39,120 @@ def run(arguments: Namespace) -> int:
         raise UsageError(
             "A hook cannot compact, because that deletes tracked files. Run `living-memory sync --compact`."
         )
-    sources = open_project(arguments)
     if arguments.hook:
         with time_limit(arguments.timeout):
-            _as_hook(sources, arguments.dry_run)
-        return 0
-    mention_bad_settings(sources)
-    with progress("reading history and evidence"):
-        plan = _plan(sources, arguments.compact)
-    if not plan:
-        say(f"Nothing to publish: the ledger gives this machine's verdicts{' and is compact' * arguments.compact}.")
-        return 0
-    _write(sources, plan, arguments.dry_run)
-    if sources.git.ignored([plan.name]):
-        say(f"git ignores {LEDGER}, so CI will not see it. Remove it from .gitignore.")
-    elif not arguments.dry_run:
-        say(f"Commit {LEDGER} to share it.")
+            _as_hook(open_project(arguments, index_tree), arguments.dry_run)
+    else:
+        _by_hand(open_project(arguments), arguments.compact, arguments.dry_run)
     return 0
 
 
-def _as_hook(sources: Sources, dry_run: bool) -> None:
-    if not staging.is_safe(sources.git):
+def _by_hand(sources: Sources, compact: bool, dry_run: bool) -> None:
+    mention_bad_settings(sources)
+    if not dry_run:
+        say(*read_new_sessions(sources, in_hook=False))
+    files = sources.ledger.files
+    with progress("reading history and evidence"):
+        snapshot = _snapshot(sources)
+        for message in filter(None, (snapshot.evidence.failure, *snapshot.evidence.notes)):
+            complain(message)
+        records = _news(sources, snapshot, sources.ledger.evidence, in_hook=False)
+    replaces: tuple[str, ...] = ()
+    if compact:
+        if not all(map(sources.project.exists, files)):
+            widen = f"git sparse-checkout add {shell(sources.project.prefix + LEDGER)}"
+            raise Problem(f"{LEDGER} is outside this sparse checkout, so it cannot be compacted. Run: {widen}")
+        records = publish.thinned(sources.ledger.evidence | ledger.to_evidence(list(records)), snapshot.timeline)
+        is_compact = [records] == list(map(set, files.values())) and not sources.ledger.misdated
+        records, replaces = (set(), ()) if is_compact else (records, tuple(files))
+    if not records and not replaces:
+        agrees = "the ledger gives this machine's verdicts" + " and is compact" * compact
+        say(f"Nothing to publish: {sources.settings.opted_out or agrees}.")
         return
-    if plan := _plan(sources, compact=False):
-        _write(sources, plan, dry_run)
-    # Also the files of an earlier attempt whose commit was abandoned.
-    if not dry_run and (staged := staging.stage(sources.git, [*sources.ledger.files, *([plan.name] if plan else [])])):
-        say(f"Staged {count(len(staged), 'ledger file')}.")
-
-
-def _plan(sources: Sources, compact: bool) -> publish.Plan | None:
-    snapshot = collect(sources, set() if sources.settings.opted_out else publish.NEEDS)
-    published = sources.ledger.evidence
-    if published.failure:
-        raise Problem(published.failure)
-    for message in filter(None, (snapshot.evidence.failure, *snapshot.evidence.notes)):
-        complain(message)
-    if snapshot.timeline.failure:
-        raise Problem(snapshot.timeline.failure)
-    plan = None
-    if publish.lacks_something(snapshot, published):
-        plan = publish.plan_sync(replace(snapshot, evidence=sources.evidence(by_day=True)), published)
-    return publish.plan_compaction(sources.ledger, snapshot.timeline, plan) if compact else plan
-
-
-def _write(sources: Sources, plan: publish.Plan, dry_run: bool) -> None:
+    plan = publish.plan_file(sources.git, records, sources.today)._replace(replaces=replaces)
     if not dry_run:
         publish.apply(sources.project, plan)
-    replacing = f", in place of {count(len(plan.replaces), 'file')}" if plan.replaces else ""
+    replacing = f", in place of {count(len(replaces), 'file')}" if replaces else ""
     say(f"{'Would write' if dry_run else 'Wrote'} {plan.name} ({count(plan.records, 'record')}){replacing}.")
+    if sources.git.ignored([_real(sources, plan.name)]):
+        say(f"git ignores {LEDGER}, so CI will not see it. Remove it from .gitignore.")
+    elif not dry_run:
+        sparse = f" In a sparse checkout: git add --sparse {LEDGER}" if staging.is_sparse(sources.git) else ""
+        say(f"Commit {LEDGER} to share it.{sparse}")
+
+
+def _as_hook(sources: Sources, dry_run: bool) -> None:
+    """It only ever adds files, and only to a commit that has something else in it."""
+    git = sources.git
+    changes = staging.staged(git) if staging.is_safe(git) else {}
+    if all(f"{LEDGER}/" in path for path in changes):
+        return
+    if not dry_run:
+        say(*read_new_sessions(sources, in_hook=True))
+    snapshot = _snapshot(sources)
+    files = sources.ledger.files
+    if snapshot.evidence == Evidence() or git.ignored([_real(sources, f"{LEDGER}/{sources.today}{publish.BY_HOOK}")]):
+        return
+    untracked = [name for name in files if _real(sources, name) not in git.tracked]
+    committed = {record for name in files.keys() - untracked for record in files[name]}
+    leftovers = [name for name in untracked if name.endswith(publish.BY_HOOK)]
+    # What `sync` wrote goes in as it is, unless it tells of another branch. A compacted file goes with the deletions.
+    compacting = any(how == "D" and f"{LEDGER}/" in path for path, how in changes.items())
+    adding = [
+        name
+        for name in untracked
+        if name not in leftovers and (compacting or _may_share(sources, snapshot, set(files[name]) - committed))
+    ]
+    published = ledger.to_evidence([*committed, *(record for name in adding for record in files[name])])
+    if records := _news(sources, snapshot, published, in_hook=True, everything=bool(leftovers)):
+        plan = publish.plan_file(git, records, sources.today, publish.BY_HOOK)
+        if dry_run:
+            say(f"Would write {plan.name} ({count(plan.records, 'record')}).")
+        else:
+            publish.apply(sources.project, plan)
+            adding.append(plan.name)
+    if dry_run:
+        return
+    for name in leftovers:
+        disk.remove(os.path.join(sources.project.writable(LEDGER), posixpath.basename(name)))
+    if adding:
+        staging.stage(git, [_real(sources, name) for name in adding])
+        say(f"Staged {count(len(adding), 'ledger file')}.")
+
+
+def _real(sources: Sources, name: str) -> str:
+    """As git knows it, where the ledger's folder is behind a symlink."""
+    return f"{sources.project.resolve(LEDGER) or LEDGER}/{posixpath.basename(name)}"
+
+
+def _snapshot(sources: Sources) -> Snapshot:
+    snapshot = collect(sources, set() if sources.settings.opted_out else publish.NEEDS)
+    if failure := sources.ledger.evidence.failure or snapshot.timeline.failure:
+        raise Problem(failure)
+    return snapshot
+
+
+def _may_share(sources: Sources, snapshot: Snapshot, records: set[Record]) -> bool:
+    evidence = ledger.to_evidence(list(records))
+    return shareable(sources.tree, snapshot, evidence, only_staged=True) == evidence
+
+
+def _news(
+    sources: Sources, snapshot: Snapshot, published: Evidence, *, in_hook: bool, everything: bool = False
+) -> set[Record]:
+    """Nothing, or else all that may be shared and is not yet."""
+
+    def public(evidence: Evidence) -> Evidence:
+        return credited(
+            shareable(sources.tree, snapshot, evidence, only_staged=in_hook), snapshot.files, snapshot.rules
+        )
+
+    if sources.settings.opted_out:
+        return set()
+    known = credited(published, snapshot.files, snapshot.rules)
+    if not everything and not publish.lacks_something(
+        replace(snapshot, evidence=known | public(snapshot.evidence)), known
+    ):
+        return set()
+    by_day = credited(sources.evidence(by_day=True), snapshot.files, snapshot.rules)
+    return publish.news(shareable(sources.tree, snapshot, by_day, only_staged=in_hook), published, snapshot.timeline)

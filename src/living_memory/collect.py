@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
+from living_memory.evidence.gather import credited
 from living_memory.model.agents import Agent, Mode
+from living_memory.model.cover import spanning
 from living_memory.model.dates import from_epoch
 from living_memory.model.errors import Problem
 from living_memory.model.evidence import Evidence
@@ -58,7 +60,11 @@ def collect(sources: Sources, needs: set[Need], *, detail: bool = False) -> Snap
 
 
 def _with_rules(sources: Sources, snapshot: Snapshot) -> Snapshot:
-    snapshot = replace(snapshot, files=tuple(sources.files), rules=tuple(sources.rules))
+    files, rules = tuple(sources.files), tuple(sources.rules)
+    evidence = credited(snapshot.evidence, files, rules)
+    snapshot = replace(snapshot, files=files, rules=rules, in_use=sources.in_use, evidence=evidence)
+    if evidence.spans:
+        snapshot = replace(snapshot, authors=_authors(sources, snapshot))
     if not (archivable := [rule for rule in sources.rules if rule.mode is not Mode.ALWAYS or rule.expiry]):
         return snapshot
     from living_memory.rules.inbound import unit_of, ways_to
@@ -67,6 +73,17 @@ def _with_rules(sources: Sources, snapshot: Snapshot) -> Snapshot:
     return replace(
         snapshot, held={rule.subject: ways[unit_of(rule)][0] for rule in archivable if unit_of(rule) in ways}
     )
+
+
+def _authors(sources: Sources, snapshot: Snapshot) -> dict[datetime | None, int]:
+    from living_memory.evidence.authors import count_authors
+
+    authors: dict[datetime | None, int] = {}
+    for window in {snapshot.window_for(rule) for rule in snapshot.rules if rule.mode is Mode.ON_DEMAND}:
+        if window.opens and window.features and spanning(snapshot.evidence.cover, window.opens, window.features[-1].at):
+            with suppress(GitError):  # A partial clone.
+                authors[window.opens] = count_authors(sources.chain, window.opens)
+    return authors
 
 
 def _with_references(sources: Sources, snapshot: Snapshot) -> Snapshot:
@@ -154,11 +171,16 @@ def _with_promotions(sources: Sources, snapshot: Snapshot) -> Snapshot:
     targets = {learning.target for learning in snapshot.evidence.learnings.values()}
     removed = any(target.state == "removed" for lesson in snapshot.lessons.found for target in lesson.targets)
     if (missing := targets - {"", *(rule.subject for rule in snapshot.rules)}) or removed:
+        from living_memory.evidence.private import elsewhere
         from living_memory.rules.archive.archived import archived_rules
 
         paths = {name: name.removeprefix("rule:") for name in missing}
         files = {name: tree.resolve(path) in tree.files for name, path in paths.items() if tree.exists(path)}
-        snapshot = replace(snapshot, archived_rules=frozenset(archived_rules(tree)), other_targets=files)
+        unfound = [x for x in snapshot.evidence.learnings.values() if x.target and not snapshot.target_of(x)]
+        away = elsewhere(tree, sources.ledger, [x for x in unfound if x.target not in files])
+        files |= dict.fromkeys(away, False)
+        archived = frozenset(archived_rules(tree))
+        snapshot = replace(snapshot, archived_rules=archived, other_targets=files, elsewhere=away)
     return snapshot
 
 

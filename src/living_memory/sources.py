@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from living_memory.evidence.gather import read_evidence
 from living_memory.evidence.ledger import Ledger, read_ledger
+from living_memory.model.agents import Agent
 from living_memory.model.entries import Memory
 from living_memory.model.evidence import Evidence
 from living_memory.model.memory_files import MemoryFile, Name
@@ -107,11 +108,14 @@ class Sources:
         return read_rules(self._names[0], self.files)
 
     @cached_property
+    def in_use(self) -> frozenset[Agent]:
+        return agents_in_use(self.tree, self._names[0])
+
+    @cached_property
     def survey(self) -> Survey:
         names, others = self._names
-        in_use = agents_in_use(self.tree, names)
         return Survey(
-            self.tree, names, others, self.files, self.rules, in_use, self._pages, self.tracked, lambda: self.past
+            self.tree, names, others, self.files, self.rules, self.in_use, self._pages, self.tracked, lambda: self.past
         )
 
     @cached_property
@@ -124,14 +128,14 @@ class Sources:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return read_ledger(self.tree)
+        return read_ledger(self.tree, self.latest)
 
     @cached_property
     def memory(self) -> Memory:
         return self.store.read(self.tree) if self.store else Memory()
 
     def evidence(self, by_day: bool = False) -> Evidence:
-        return read_evidence(self.project, self.ledger, by_day=by_day)
+        return read_evidence(self.project, self.ledger, self.latest, by_day=by_day)
 
     def _read_history(self, whole: bool) -> History:
         try:

@@ -10,8 +10,7 @@ import os
 import time
 
 from living_memory.evidence import journal_files
-from living_memory.evidence.journal_files import LIVE, VERSION, Kind, Line
-from living_memory.model.agents import Recorder
+from living_memory.evidence.journal_files import LIVE, Kind, Line
 from living_memory.model.errors import Problem
 from living_memory.repo.project import Project
 
@@ -25,7 +24,7 @@ def now() -> str:
     return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
 
 
-def load(project: Project, path: str, via: Recorder, feature: str, at: str) -> Line:
+def load(project: Project, path: str, via: str, feature: str, at: str) -> Line:
     return {"kind": Kind.LOAD, "at": at, "path": project.prefix + path, "via": via, "feature": feature}
 
 
@@ -44,6 +43,10 @@ def distillation(project: Project, feature: str, at: str) -> Line:
     return {"kind": Kind.DISTILLATION, "at": at, "project": project.prefix, "feature": feature}
 
 
+def cover(project: Project, clone: str, agent: str, since: str, until: str) -> Line:
+    return {"kind": Kind.COVER, "at": until, "project": project.prefix, "clone": clone, "agent": agent, "since": since}
+
+
 def folder_of(project: Project) -> str:
     if not (state := project.state_dir):
         raise Problem(f"{project.root} is not in a git repository, where the journal lives. Run `git init`.")
@@ -51,7 +54,7 @@ def folder_of(project: Project) -> str:
 
 
 def _encode(line: Line) -> bytes:
-    return json.dumps({"v": VERSION, **line}, separators=(",", ":")).encode() + b"\n"
+    return json.dumps({"v": Kind(line["kind"]).version, **line}, separators=(",", ":")).encode() + b"\n"
 
 
 def append(project: Project, lines: list[Line]) -> None:
@@ -103,15 +106,33 @@ def _fold(folder: str) -> None:
 
 def _essential(lines: list[Line]) -> set[bytes]:
     """Of a rule's loads: the first, and the last of each recent day and of each recent feature."""
-    kept = [line for line in lines if line["kind"] != Kind.LOAD]
-    groups: dict[tuple[str, str, bool], dict[str, Line]] = {}
+    from living_memory.model.dates import FIRST_LOAD, stamp
+
+    kept = [line for line in lines if line["kind"] not in (Kind.LOAD, Kind.COVER)]
+    groups: dict[tuple[str, str, bool, bool], dict[str, Line]] = {}
+    earliest, latest = stamp(FIRST_LOAD), now()
     for line in sorted((line for line in lines if line["kind"] == Kind.LOAD), key=lambda line: line["at"]):
-        key = (line["path"], line["via"], bool(line["feature"]))
+        # Loads under a wrong clock must not push out the others.
+        key = (line["path"], line["via"], bool(line["feature"]), earliest <= line["at"] <= latest)
         if key not in groups:
             kept.append(line)
         buckets, bucket = groups.setdefault(key, {}), line["feature"] or line["at"][:10]
         buckets.pop(bucket, None)
         buckets[bucket] = line
-    for (_, _, tagged), buckets in groups.items():
+    for (_, _, tagged, _), buckets in groups.items():
         kept += list(buckets.values())[-(TAGS_KEPT if tagged else DAYS_KEPT) :]
-    return set(map(_encode, kept))
+    return set(map(_encode, kept + _longest([line for line in lines if line["kind"] == Kind.COVER], latest)))
+
+
+def _longest(covers: list[Line], latest: str) -> list[Line]:
+    """Spans that overlap become one."""
+    kept: list[Line] = []
+    newest: dict[tuple[str, str, str, bool], Line] = {}
+    for line in sorted(covers, key=lambda line: line["since"]):
+        key = (line["project"], line["clone"], line["agent"], line["at"] <= latest)
+        if key in newest and line["since"] <= newest[key]["at"]:
+            newest[key]["at"] = max(newest[key]["at"], line["at"])
+        else:
+            newest[key] = line
+            kept.append(line)
+    return kept

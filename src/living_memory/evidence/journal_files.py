@@ -5,7 +5,7 @@ import os
 
 from living_memory.model.words import Word
 
-VERSION = 1
+VERSION = 2
 LIVE = "live.jsonl"
 
 
@@ -13,12 +13,19 @@ class Kind(Word):
     LOAD = "load"
     LEARNING = "learning"
     DISTILLATION = "distillation"
+    COVER = "cover"
+
+    @property
+    def version(self) -> int:
+        """The first that has it, so that an older release in the same clone reads all that it knows."""
+        return 2 if self is Kind.COVER else 1
 
 
 _FIELDS = {
     Kind.LOAD: ("path", "via", "feature"),
     Kind.LEARNING: ("project", "subject", "state", "target"),
     Kind.DISTILLATION: ("project", "feature"),
+    Kind.COVER: ("project", "clone", "agent", "since"),
 }
 
 Line = dict[str, str]
@@ -31,9 +38,9 @@ class Newer(ValueError):
 def parse(raw: bytes) -> Line:
     try:
         line = json.loads(raw)
-        if line["v"] > VERSION:
+        if line["v"] > VERSION or (line["v"] == VERSION and line["kind"] not in _FIELDS):
             raise Newer
-        if line["v"] == VERSION and all(isinstance(line[key], str) for key in ("at", *_FIELDS[line["kind"]])):
+        if line["v"] >= 1 and all(isinstance(line[key], str) for key in ("at", *_FIELDS[line["kind"]])):
             return dict(line)
     except (KeyError, TypeError, RecursionError):
         pass

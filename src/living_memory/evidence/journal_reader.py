@@ -2,11 +2,13 @@
 
 import os
 from contextlib import suppress
+from datetime import datetime
 
 from living_memory.evidence import journal_files
-from living_memory.evidence.journal_files import Kind
-from living_memory.model.agents import Agent
-from living_memory.model.dates import parse_time
+from living_memory.evidence.journal_files import Kind, Line
+from living_memory.model.agents import BY_TRANSCRIPT, Agent, recorded_as
+from living_memory.model.cover import Span
+from living_memory.model.dates import FIRST_LOAD, parse_time
 from living_memory.model.evidence import (
     Distillation,
     DistillationState,
@@ -18,53 +20,75 @@ from living_memory.model.evidence import (
 )
 from living_memory.model.text import some
 from living_memory.repo.project import Project
-from living_memory.rules.places import place_of, subject_of
+from living_memory.rules.places import folder_of, subject_of
 
 
-def read_journal(project: Project) -> Evidence:
+def read_journal(project: Project, latest: datetime | None = None) -> Evidence:
+    """A time after `latest` cannot be right."""
     folder = project.state_dir and os.path.join(project.state_dir, "journal")
     if not folder or not os.path.isdir(folder):
         return Evidence()
     try:
         files = _read_files(folder)
     except OSError as error:
-        return Evidence(failure=f"{error.filename} cannot be read: {error.strerror}. Check its permissions.")
+        failure = f"{error.filename} cannot be read: {error.strerror}. Check its permissions."
+        return Evidence(failure=failure, is_incomplete=True)
 
-    loads, recordings, learnings, distillations = [], [], [], []
+    dated: list[tuple[Line, datetime]] = []
     torn: list[str] = []
     newer: list[str] = []
+    misdated = []
     for name, lines in files.items():
         for number, raw in enumerate(lines, 1):
             if not raw.strip():
                 continue
             try:
                 line = journal_files.parse(raw)
-                at = parse_time(line["at"])
-                state = LearningState(line.get("state", LearningState.PROMOTED))
-                if not at:
+                LearningState(line.get("state", LearningState.PROMOTED))
+                if not (at := parse_time(line["at"])):
                     raise ValueError
             except ValueError as error:
                 (newer if isinstance(error, journal_files.Newer) else torn).append(f"{name}:{number}")
                 continue
-            if line["kind"] == Kind.LOAD and line["path"].startswith(project.prefix):
-                path = line["path"][len(project.prefix) :]
-                place = place_of(path)
-                loads.append(Load(subject_of(path), at, line["feature"].casefold(), line["via"], "journal"))
-                if place or "/.aioson/" not in path:  # Not the rules of a project nested in this one.
-                    recordings.append(Recording(place[0].agent if place else Agent.CUSTOM, line["via"], at))
-            elif line["kind"] == Kind.LEARNING and line["project"] == project.prefix:
-                learnings.append(LearningEvent(line["subject"], at, state, line["target"], "journal"))
-            elif line["kind"] == Kind.DISTILLATION and line["project"] == project.prefix:
-                distillations.append(
-                    Distillation(line["feature"].casefold(), at, DistillationState.COMPLETE, "", "journal")
-                )
+            if line["kind"] != Kind.DISTILLATION and not FIRST_LOAD <= at <= (latest or at):
+                misdated.append(f"{name}:{number} ({at.date()})")
+            else:
+                dated.append((line, at))
 
-    notes = []
-    if torn:
-        notes.append(f"The journal in {folder} has torn lines, left out: {some(torn)}. Delete those lines.")
-    if newer:
-        notes.append(f"The journal has lines of a newer version, left out: {some(newer)}. Upgrade living-memory.")
-    return Evidence(tuple(loads), tuple(recordings), tuple(learnings), tuple(distillations), notes=tuple(notes))
+    troubles = (
+        (torn, f"The journal in {folder} has torn lines", "Delete those lines"),
+        (misdated, f"The journal in {folder} has dates that cannot be right", "Check the clock, or delete those lines"),
+        (newer, "The journal has lines of a newer version", "Upgrade living-memory"),
+    )
+    notes = tuple(f"{what}, left out: {some(places)}. {step}." for places, what, step in troubles if places)
+    return _of_project(dated, project.prefix) | Evidence(notes=notes, is_incomplete=bool(newer))
+
+
+def _of_project(dated: list[tuple[Line, datetime]], prefix: str) -> Evidence:
+    loads, recordings, learnings, distillations, spans = [], [], [], [], []
+    for line, at in dated:
+        kind = line["kind"]
+        if kind == Kind.LOAD and line["path"].startswith(prefix):
+            path, via = line["path"][len(prefix) :], line["via"]
+            loads.append(Load(subject_of(path), at, line["feature"].casefold(), via, "journal"))
+            if via.endswith(BY_TRANSCRIPT):  # Spans tell what transcripts cover.
+                continue
+            if place := folder_of(path):
+                recordings.append(Recording(recorded_as(place[0].agent, place[0].role), via, at))
+            elif "/.aioson/" not in path:  # Not the rules of a project nested in this one.
+                recordings.append(Recording(Agent.CUSTOM, via, at))
+        elif kind == Kind.LOAD or line["project"] != prefix:
+            continue
+        elif kind == Kind.LEARNING:
+            state = LearningState(line["state"])
+            learnings.append(LearningEvent(line["subject"], at, state, line["target"], "journal"))
+        elif kind == Kind.DISTILLATION:
+            distillations.append(
+                Distillation(line["feature"].casefold(), at, DistillationState.COMPLETE, "", "journal")
+            )
+        elif since := parse_time(line["since"]):
+            spans.append(Span(line["clone"], line["agent"], since, at))
+    return Evidence(tuple(loads), tuple(recordings), tuple(learnings), tuple(distillations), spans=tuple(spans))
 
 
 def _read_files(folder: str) -> dict[str, list[bytes]]:

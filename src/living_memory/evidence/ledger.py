@@ -1,10 +1,12 @@
 """The committed ledger's format. docs/evidence.md describes it."""
 
-import hashlib
 import json
+from datetime import datetime
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
-from living_memory.model.dates import from_epoch, parse_time, stamp
+from living_memory.model.cover import Span
+from living_memory.model.dates import FIRST_LOAD, from_epoch, parse_time, stamp
 from living_memory.model.errors import Problem
 from living_memory.model.evidence import (
     Distillation,
@@ -15,12 +17,13 @@ from living_memory.model.evidence import (
     Load,
     Recording,
 )
+from living_memory.model.text import count, some
 from living_memory.model.words import Word
 from living_memory.repo.files import MIB
 from living_memory.repo.tree import Tree
 
 LEDGER = ".living-memory/ledger"
-VERSION = 1
+VERSION = 2
 
 
 class Kind(Word):
@@ -29,6 +32,7 @@ class Kind(Word):
     LEARNING = "learning"
     DISTILLATION = "distillation"
     DATABASE = "database"
+    COVER = "cover"
 
 
 class Record(NamedTuple):
@@ -41,37 +45,57 @@ class Record(NamedTuple):
 
 class Ledger(NamedTuple):
     evidence: Evidence
-    files: list[str]
-    """The files that were read whole. No other may be compacted away."""
+    files: dict[str, list[Record]]
+    """The files that were read whole, with their usable records. No other file may be compacted away."""
+    misdated: frozenset[Record] = frozenset()
 
 
-def read_ledger(tree: Tree) -> Ledger:
-    if tree.has_name(LEDGER) and not tree.is_folder(LEDGER):
-        return Ledger(Evidence(failure=f"{LEDGER} is not a folder inside the repository. Make it one."), [])
+def read_ledger(tree: Tree, latest: datetime) -> Ledger:
+    """A time after `latest` cannot be right."""
     try:
+        if tree.has_name(LEDGER) and not tree.is_folder(LEDGER):
+            raise Problem(f"{LEDGER} is not a folder inside the repository. Make it one.")
         names = [name for name in tree.names_in(LEDGER) if name.endswith(".json")]
     except Problem as problem:
-        return Ledger(Evidence(failure=str(problem)), [])
-    records: list[Record] = []
-    files, notes = [], []
+        return Ledger(Evidence(failure=str(problem), is_incomplete=True), {})
+    files, notes, misdated = {}, [], set()
     for name in (f"{LEDGER}/{name}" for name in names):
         try:
-            records += parse(tree.text(name, 64 * MIB) or "", name)
-            files.append(name)
+            records = parse(tree.text(name, 64 * MIB) or "", name)
         except Problem as problem:
-            notes.append(f"{problem} Its evidence is left out.")
-    return Ledger(to_evidence(records) | Evidence(notes=tuple(notes)), files)
+            notes.append(f"{problem} Verdicts that it might change are withheld.")
+            continue
+        if wrong := {record for record in records if _is_misdated(record, latest)}:
+            days = some(sorted({record.at[:10] for record in wrong}), 3)
+            notes.append(
+                f"{name}: left out {count(len(wrong), 'record')} dated {days}, which cannot be right. "
+                "If this clock is right, `living-memory sync --compact` drops them."
+            )
+        files[name] = [record for record in records if record not in wrong]
+        misdated |= wrong
+    trouble = Evidence(notes=tuple(notes), is_incomplete=len(files) < len(names))
+    evidence = to_evidence([record for records in files.values() for record in records])
+    return Ledger(evidence | trouble, files, frozenset(misdated))
+
+
+def _is_misdated(record: Record, latest: datetime) -> bool:
+    """No verdict turns on the time of a distillation or of a database."""
+    at = parse_time(record.at) or latest
+    return not FIRST_LOAD <= at <= latest and record.kind not in (Kind.DISTILLATION, Kind.DATABASE)
 
 
 def parse(text: str, name: str) -> list[Record]:
     try:
         document = json.loads(text)
-        if document["version"] > VERSION:
-            raise Problem(f"{name} has the newer format version {document['version']}. Upgrade living-memory.")
-        records = [Record(Kind(row[1]), *row[2:-1]) for row in document["records"]]
-        if document["version"] == VERSION and all(map(_is_valid, records)):
+        version, rows = document["version"], document.get("records")
+        if version > VERSION:
+            raise Problem(f"{name} has the newer format version {version}. Upgrade living-memory.")
+        if version == 2:
+            rows = [[*(unquote(part, errors="surrogatepass") for part in key.split("|")), rows[key]] for key in rows]
+        records = [Record(Kind(row[1]), *row[2:-1]) for row in rows]
+        if version in (1, 2) and all(map(_is_valid, records)):
             return records
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
     raise Problem(f"{name} is damaged. Restore it from git history, or delete it and run `living-memory sync`.")
 
@@ -79,11 +103,12 @@ def parse(text: str, name: str) -> list[Record]:
 def _is_valid(record: Record) -> bool:
     states: dict[Kind, list[str]] = {Kind.LEARNING: [*LearningState], Kind.DISTILLATION: [*DistillationState]}
     known = record.kind not in states or record.detail in states[record.kind]
-    return known and all(isinstance(field, str) for field in record) and parse_time(record.at) is not None
+    times = (record.at, record.more) if record.kind is Kind.COVER else (record.at,)
+    return known and all(isinstance(field, str) for field in record) and all(map(parse_time, times))
 
 
 def to_evidence(records: list[Record]) -> Evidence:
-    loads, recordings, learnings, distillations = [], [], [], []
+    loads, recordings, learnings, distillations, spans = [], [], [], [], []
     for kind, name, time, detail, more in records:
         at = parse_time(time) or from_epoch(0)
         if kind is Kind.LOAD:
@@ -94,8 +119,10 @@ def to_evidence(records: list[Record]) -> Evidence:
             learnings.append(LearningEvent(name, at, LearningState(detail), more, "ledger"))
         elif kind is Kind.DISTILLATION:
             distillations.append(Distillation(name, at, DistillationState(detail), more, "ledger"))
+        elif kind is Kind.COVER:
+            spans.append(Span(detail, name, parse_time(more) or at, at))
     seen = any(record.kind is Kind.DATABASE for record in records)
-    return Evidence(tuple(loads), tuple(recordings), tuple(learnings), tuple(distillations), seen)
+    return Evidence(tuple(loads), tuple(recordings), tuple(learnings), tuple(distillations), seen, spans=tuple(spans))
 
 
 def to_records(evidence: Evidence) -> set[Record]:
@@ -105,18 +132,17 @@ def to_records(evidence: Evidence) -> set[Record]:
         *(Record(Kind.RECORDING, a, stamp(at), via) for (a, via), at in evidence.recorded_since.items()),
         *(Record(Kind.LEARNING, x.subject, stamp(x.at), x.state, x.target) for x in evidence.learning_events),
         *(Record(Kind.DISTILLATION, x.feature, stamp(x.at), x.state, x.phase) for x in evidence.distillations),
+        *(Record(Kind.COVER, x.agent, stamp(x.until), x.clone, stamp(x.since)) for x in evidence.cover),
         *([Record(Kind.DATABASE, "aioson", stamp(from_epoch(0)))] if evidence.database_seen else []),
     }
 
 
-def serialize(records: set[Record]) -> tuple[str, bytes]:
-    """A file's name and bytes. Both follow from the records alone, so equal files never conflict.
+def serialize(records: set[Record], mark: str, indent: str) -> bytes:
+    """As JSON formatters leave it: no arrays, sorted keys, and nothing that they might escape in another way.
 
     Each line starts and ends with the file's own mark. Otherwise git would take a compacted file for a
     rename of one that it replaces, and two branches that both compacted would conflict.
     """
-    ordered = sorted(records)
-    digest = hashlib.sha256(json.dumps(ordered).encode()).hexdigest()
-    lines = ",\n".join(json.dumps([digest[:6], *record, digest[:6]], separators=(",", ":")) for record in ordered)
-    name = f"{LEDGER}/{max(record.at for record in ordered)[:10]}-{digest[:16]}.json"
-    return name, f'{{"version": {VERSION}, "records": [\n{lines}\n]}}\n'.encode()
+    keys = ("|".join(quote(part, "/: ", errors="surrogatepass") for part in (mark, *record)) for record in records)
+    document = {"records": dict.fromkeys(keys, mark), "version": VERSION}
+    return json.dumps(document, indent=indent, sort_keys=True).encode() + b"\n"

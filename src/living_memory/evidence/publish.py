@@ -2,20 +2,25 @@
 
 import os
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from living_memory.evidence import ledger
-from living_memory.evidence.ledger import LEDGER, Ledger
-from living_memory.model.agents import Mode
+from living_memory.evidence.ledger import LEDGER, Record
+from living_memory.model.agents import Agent, Mode
+from living_memory.model.cover import spanning
 from living_memory.model.evidence import Evidence, Load
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.timeline import Timeline
 from living_memory.repo import disk
+from living_memory.repo.git import Git
 from living_memory.repo.project import Project
 
 NEEDS = {Need.EVIDENCE, Need.TIMELINE, Need.RULES, Need.PROMOTIONS}
+BY_HOOK = "-hook.json"
+"""Ends the name of a file that holds nothing but what this clone can publish again."""
+_COVER_EVERY = timedelta(days=10)
 
 
 class Plan(NamedTuple):
@@ -26,9 +31,9 @@ class Plan(NamedTuple):
 
 
 def lacks_something(snapshot: Snapshot, published: Evidence) -> bool:
-    """Whether a clone with only `published` gives other verdicts than this snapshot, or soon would."""
+    """Whether a clone with only `published` gives other verdicts than this snapshot, or could after one commit."""
     merged = snapshot.evidence
-    if _standings(merged) != _standings(published):
+    if _standings(merged) != _standings(published) or _lacks_cover(snapshot, published):
         return True
     # With no distillation on record, only the database's existence makes a missing one a finding.
     nearly_enough = len(snapshot.timeline.declared) + 1 >= snapshot.settings.min_closed
@@ -41,8 +46,9 @@ def lacks_something(snapshot: Snapshot, published: Evidence) -> bool:
         if promoted and known and known.at > promoted and not (shared and shared.at > promoted):
             return True
     inside = {feature.key for feature in snapshot.window.features}
-    past = {feature.key for feature in snapshot.timeline.features} - inside
-    return any(_is_behind(snapshot, published, rule, past) for rule in snapshot.rules if rule.mode is not Mode.ALWAYS)
+    closed = {feature.key for feature in snapshot.timeline.features}
+    judged = (rule for rule in snapshot.rules if rule.mode is not Mode.ALWAYS)
+    return any(_is_behind(snapshot, published, rule, closed, inside) for rule in judged)
 
 
 def _standings(evidence: Evidence) -> tuple[object, ...]:
@@ -53,59 +59,67 @@ def _standings(evidence: Evidence) -> tuple[object, ...]:
     )
 
 
-def _is_behind(snapshot: Snapshot, published: Evidence, rule: Rule, past: set[str]) -> bool:
-    """Its published load is in the older half of the window, and there is a better one to publish."""
+def _lacks_cover(snapshot: Snapshot, published: Evidence) -> bool:
+    ours, theirs = snapshot.evidence.cover, published.cover
+    if ours == theirs:
+        return False
+    for span in ours:
+        ends = [other.until for other in theirs if other[:2] == span[:2] and other.since - _COVER_EVERY < span.since]
+        if not ends or span.until - max(ends) >= _COVER_EVERY:
+            return True
+    # The window as it is, and as the next commit may leave it.
+    closes, days = [feature.at for feature in snapshot.bridged.features], timedelta(days=snapshot.settings.min_days)
+    windows = (snapshot.window, snapshot.bridged_window, snapshot.wide_window)
+    bounds = [(window.opens, window.features[-1].at) for window in windows if window.features]
+    bounds += [(min(at, snapshot.now - days), snapshot.now) for at in closes[-snapshot.bridged_window.size :]]
+    return any({s[:2] for s in spanning(ours, *pair)} != {s[:2] for s in spanning(theirs, *pair)} for pair in bounds)
+
+
+def _is_behind(snapshot: Snapshot, published: Evidence, rule: Rule, closed: set[str], inside: set[str]) -> bool:
+    """Its published load may soon leave the window, and there is a better one to publish."""
     shared = published.last_load(rule.subject)
     loads = snapshot.evidence.loads_of(rule.subject)
     if shared is None:
         return bool(loads)
-    middle = _middle(snapshot, rule)
-    if middle is None or shared.at >= middle:
+    tags = {load.feature for load in loads} - {"", *(load.feature for load in published.loads_of(rule.subject))}
+    if tags - closed:
+        return True
+    safe = _safe_from(snapshot, rule)
+    if safe is None or shared.at >= safe:
         return False
-    tags = past | {""} | {load.feature for load in published.loads_of(rule.subject)}
-    return any(load.at > shared.at or load.feature not in tags for load in loads)
+    return bool(tags & inside) or any(load.at > shared.at for load in loads)
 
 
-def _middle(snapshot: Snapshot, rule: Rule) -> datetime | None:
-    """Half way by time or by features, whichever is later: a burst of closes moves the window fast."""
+def _safe_from(snapshot: Snapshot, rule: Rule) -> datetime | None:
+    """A hook cannot see the commit's message, which may close a whole window of features at once."""
     window = snapshot.window_for(rule)
     if not window.features:
         return None
-    opens = window.opens or window.features[0].at
-    by_time = opens + (max(snapshot.now, opens) - opens) / 2
-    if window.opens != snapshot.window.opens:
-        return by_time
-    return max(by_time, window.features[(len(window.features) - 1) // 2].at)
+    newest = window.features[-1].at
+    if rule.agent in (Agent.AIOSON, Agent.CUSTOM):
+        return newest
+    return snapshot.now - timedelta(days=snapshot.settings.min_days) / 2
 
 
-def plan_sync(snapshot: Snapshot, published: Evidence) -> Plan | None:
-    """Everything new. Loads of files that are no shared rule here stay private."""
-    rules = {rule.subject for rule in snapshot.rules}
-    merged = snapshot.evidence
-    loads = _thinned([*published.loads, *(load for load in merged.loads if load.subject in rules)], snapshot.timeline)
-    return _plan(ledger.to_records(replace(merged, loads=loads)) - ledger.to_records(published))
+def news(merged: Evidence, published: Evidence, timeline: Timeline) -> set[Record]:
+    return thinned(published | merged, timeline) - ledger.to_records(published)
 
 
-def plan_compaction(current: Ledger, timeline: Timeline, adding: Plan | None) -> Plan | None:
-    evidence = current.evidence
-    if adding:
-        evidence |= ledger.to_evidence(ledger.parse(adding.content.decode(), adding.name))
-    plan = _plan(ledger.to_records(replace(evidence, loads=_thinned(list(evidence.loads), timeline))))
-    if not plan or [plan.name] == current.files:
-        return None
-    return plan._replace(replaces=tuple(name for name in current.files if name != plan.name))
+def thinned(evidence: Evidence, timeline: Timeline) -> set[Record]:
+    """One load for each rule, feature and recorder: the last. No verdict depends on an earlier one."""
+    last: dict[tuple[str, str, str | int], Load] = {}
+    for load in sorted(evidence.loads, key=lambda load: load.at):
+        last[load.subject, load.via, load.feature or timeline.period_of(load.at)] = load
+    return ledger.to_records(replace(evidence, loads=tuple(last.values())))
 
 
-def _thinned(loads: list[Load], timeline: Timeline) -> tuple[Load, ...]:
-    """One load for each rule and feature: the last. No verdict depends on an earlier one."""
-    last: dict[tuple[str, str | int], Load] = {}
-    for load in sorted(loads, key=lambda load: (load.at, load.via)):
-        last[load.subject, load.feature or timeline.period_of(load.at)] = load
-    return tuple(last.values())
+def plan_file(git: Git, records: set[Record], today: date, ending: str = ".json") -> Plan:
+    """The name is random: a file left by an abandoned commit must not be in the way of any other branch's."""
+    from living_memory.evidence.json_style import indent_of
 
-
-def _plan(records: set[ledger.Record]) -> Plan | None:
-    return Plan(*ledger.serialize(records), len(records)) if records else None
+    unique = os.urandom(8).hex()
+    content = ledger.serialize(records, unique[:6], indent_of(git))
+    return Plan(f"{LEDGER}/{today}-{unique}{ending}", content, len(records))
 
 
 def apply(project: Project, plan: Plan) -> None:

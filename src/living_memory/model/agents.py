@@ -54,8 +54,27 @@ class Recorder(Word):
 
 # For whose rules can a missing load prove anything, and by which way of recording?
 # The hooks of Cursor and Copilot do not list every rule in use, so they are in none of these.
-COMPLETE_RECORDING = {
+# Claude Code's hook misses too many ways of using a skill, a command or a subagent.
+COMPLETE_RECORDING: dict[str, tuple[Recorder, ...]] = {
     Agent.AIOSON: (Recorder.AIOSON, Recorder.MANUAL, Recorder.CLAUDE),
     Agent.CUSTOM: (Recorder.MANUAL, Recorder.CLAUDE),
-    Agent.CLAUDE: (Recorder.MANUAL, Recorder.CLAUDE),
+    Agent.CLAUDE: (Recorder.MANUAL,),
+    f"{Agent.CLAUDE}-{Role.COMMAND}": (Recorder.MANUAL,),
+    f"{Agent.CLAUDE}-{Role.SUBAGENT}": (Recorder.MANUAL,),
 }
+
+# The agents whose transcripts are read, and the roles whose every use shows there.
+TRANSCRIBED = {
+    Agent.CLAUDE: (Role.RULE, Role.SKILL, Role.COMMAND, Role.SUBAGENT),
+    Agent.CODEX: (Role.RULE, Role.SKILL),
+    Agent.GEMINI: (Role.RULE, Role.SKILL, Role.COMMAND),
+    Agent.COPILOT: (Role.RULE, Role.SKILL, Role.SUBAGENT),
+    Agent.OPENCODE: (Role.RULE, Role.SKILL, Role.SUBAGENT),
+}
+BY_TRANSCRIPT = "-transcript"
+"""Follows an agent's name in a load's `via`."""
+
+
+def recorded_as(agent: Agent, role: Role) -> str:
+    """A script that records an agent's rules and skills says nothing about its commands or subagents."""
+    return f"{agent}-{role}" if role in (Role.COMMAND, Role.SUBAGENT) else agent

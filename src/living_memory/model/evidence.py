@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from living_memory.model.cover import Span, joined
 from living_memory.model.timeline import Window
 from living_memory.model.words import Word
 
@@ -36,7 +37,7 @@ class Load(NamedTuple):
     at: datetime
     feature: str
     via: str
-    """A `Recorder`, kept as text because a later release may know more of them."""
+    """A `Recorder` or `AGENT-transcript`, kept as text because a later release may know more of them."""
     origin: Origin
 
 
@@ -96,6 +97,7 @@ class Evidence:
     failure: str = ""
     is_incomplete: bool = False
     """A whole file of it was unreadable, so the lack of a record proves nothing."""
+    spans: tuple[Span, ...] = ()
 
     def __or__(self, other: "Evidence") -> "Evidence":
         return Evidence(
@@ -107,7 +109,12 @@ class Evidence:
             self.notes + other.notes,
             self.failure or other.failure,
             self.is_incomplete or other.is_incomplete,
+            self.spans + other.spans,
         )
+
+    @cached_property
+    def cover(self) -> list[Span]:
+        return joined(self.spans)
 
     @cached_property
     def _loads_by_subject(self) -> dict[str, list[Load]]:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from living_memory.model.agents import Agent
+from living_memory.model.cover import Basis, basis_of
 from living_memory.model.entries import Memory
 from living_memory.model.evidence import Evidence, Learning
 from living_memory.model.lessons import Lessons
@@ -26,7 +27,7 @@ class Need(Enum):
     EVIDENCE = auto()
     TIMELINE = auto()
     RULES = auto()
-    """`files`, `rules` and `held`."""
+    """`files`, `rules`, `held`, `in_use` and `authors`. It credits each load to its rule."""
     REFERENCES = auto()
     LOADING = auto()
     """`faults`."""
@@ -36,7 +37,7 @@ class Need(Enum):
     RULE_HISTORY = auto()
     """`ages` and `reach`. Needs the timeline and the rules."""
     PROMOTIONS = auto()
-    """`added`, `archived_rules` and `other_targets`. Needs the evidence, the timeline and the rules."""
+    """`added`, `archived_rules`, `other_targets` and `elsewhere`. Needs the evidence, the timeline and the rules."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class Snapshot:
     rules: tuple[Rule, ...] = ()
     held: Mapping[str, Way] = field(default_factory=dict)
     """By subject: an import, link or symlink that archiving the rule would break."""
+    in_use: frozenset[Agent] = frozenset()
+    """The agents that the repository shows signs of using."""
+    authors: Mapping[datetime | None, int] = field(default_factory=dict)
+    """By its opening, the human authors of each window that some cover spans."""
     faults: tuple[Fault, ...] = ()
     notes: tuple[Note, ...] = ()
     lessons: Lessons = field(default_factory=Lessons)
@@ -74,6 +79,8 @@ class Snapshot:
     archived_rules: frozenset[str] = frozenset()
     other_targets: Mapping[str, bool] = field(default_factory=dict)
     """Promotion targets that exist but are no rules, and whether each is a tracked file."""
+    elsewhere: frozenset[str] = frozenset()
+    """The targets of unpublished promotions that only another branch or worktree has."""
     misdated: tuple[tuple[str, datetime], ...] = ()
     """The commits inside the window whose dates cannot be right."""
     evidence: Evidence = field(default_factory=Evidence)
@@ -114,6 +121,11 @@ class Snapshot:
 
     def window_for(self, rule: Rule) -> Window:
         return {Agent.AIOSON: self.window, Agent.CUSTOM: self.bridged_window}.get(rule.agent, self.wide_window)
+
+    def basis_for(self, rule: Rule, window: Window) -> Basis:
+        closes = window.features[-1].at if window.features else self.now
+        authors = self.authors.get(window.opens, 0)
+        return basis_of(rule, self.in_use, self.evidence.cover, window.opens, closes, authors)
 
     @cached_property
     def _rules_by_name(self) -> dict[str, Rule]:

@@ -40,7 +40,7 @@ _TEXTS = {
     Why.ALWAYS_ON: "loaded on every task",
     Why.TOO_NEW: "newer than the window",
     Why.TOO_FEW_FEATURES: "too few features have closed",
-    Why.RECORDING_TOO_SHORT: "recording began inside the window",
+    Why.RECORDING_TOO_SHORT: "recording does not span the window",
     Why.RECORDING_INCOMPLETE: "some loads would not be seen",
     Why.RECORDING_PARTIAL: "too few of the authors record",
     Why.SWITCHED_OFF: "switched off",

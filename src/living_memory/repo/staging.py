@@ -2,7 +2,7 @@
 
 import os
 
-from living_memory.repo.git import Git
+from living_memory.repo.git import PLAIN_DIFF, Git
 
 _IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
@@ -14,9 +14,21 @@ def is_safe(git: Git) -> bool:
     return not any(os.path.exists(os.path.join(git.project.git_dir or "", name)) for name in _IN_PROGRESS)
 
 
-def stage(git: Git, names: list[str]) -> list[str]:
-    """Only files that git does not know yet: pre-commit cannot lose unstaged edits to those."""
-    new = {name for name in names if name not in git.tracked}
-    if wanted := sorted(new - git.ignored(new)):
-        git.run("add", *git.pathspecs(wanted))
-    return wanted
+def staged(git: Git) -> dict[str, str]:
+    """By path from the repository's top, the letter for each change that a commit would hold."""
+    base = git.head or git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+    listed = git.run("diff-index", "--cached", "--ita-invisible-in-index", "--no-renames", *PLAIN_DIFF, base, "--")
+    fields = os.fsdecode(listed).split("\0")[:-1]
+    return {path: about[-1] for about, path in zip(fields[::2], fields[1::2], strict=True)}
+
+
+def stage(git: Git, names: list[str]) -> None:
+    """Only for files that git does not know yet: pre-commit cannot lose unstaged edits to those.
+
+    Unlike `git add`, this also works outside the cone of a sparse checkout.
+    """
+    git.run("-c", "core.safecrlf=false", "update-index", "--add", "--", *(git.project.prefix + name for name in names))
+
+
+def is_sparse(git: Git) -> bool:
+    return git.usable and git.run("config", "--bool", "core.sparseCheckout", ok=(0, 1)).strip() == b"true"

@@ -16,6 +16,7 @@ from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import count, printable
 from living_memory.reports.common import dump
+from living_memory.reports.usage import usage_of
 
 
 class Fact(NamedTuple):
@@ -30,7 +31,7 @@ def render_explanation(report: Report, subject: str, as_json: bool) -> str:
     verdicts = [verdict for result in report.results for verdict in _verdicts(result, subject)]
     if as_json:
         return dump({"subject": subject, **{fact.key: fact.value for fact in facts}, "verdicts": verdicts})
-    lines = [subject, *(f"  {fact.label + ':':22}{fact.text}" for fact in facts)]
+    lines = [subject, *(f"  {fact.label + ':':22}{fact.text}" for fact in facts if fact.text)]
     for verdict in verdicts:
         reason = f" ({verdict['reason']})" if verdict["reason"] else ""
         lines += [f"  {verdict['check']}: {verdict['verdict']}{reason}", f"    {verdict['why']}"]
@@ -111,7 +112,11 @@ def _rule(snapshot: Snapshot, rule: Rule) -> Iterator[Fact]:
     text = f"last {count(window.size, 'feature')} ({', '.join(slugs) or 'none closed'}), "
     text += f"from {window.opens.date() if window.opens else 'the start of history'}"
     yield Fact("window", {"size": window.size, "opens": opens, "features": slugs}, "Window", text)
-    yield _last_load(snapshot, rule)
+    yield _last_load(snapshot, rule.subject)
+    used = usage_of(snapshot, rule)
+    by_agent = {agent: stamp(at) for agent, at in used.last_by_agent.items()}
+    yield Fact("lastLoadByAgent", by_agent, "Last load by agent", used.text)
+    yield Fact("unseenDays", used.unseen_days, "In transcripts", used.unseen)
     if rule.scope:
         touch = snapshot.reach_of(rule).activity.last
         text = f"{touch.at.date()}, {(touch.commit or 'staged')[:10]}, {touch.path}" if touch else "none found"
@@ -125,6 +130,8 @@ def _rule(snapshot: Snapshot, rule: Rule) -> Iterator[Fact]:
 def _file(snapshot: Snapshot, file: MemoryFile) -> Iterator[Fact]:
     if all(rule.subject != file.subject for rule in snapshot.rules):
         yield Fact("path", snapshot.prefix + file.path, "File", file.path)
+        if snapshot.evidence.loads_of(file.subject):
+            yield _last_load(snapshot, file.subject)
     readers = sorted({reader for name in file.names for reader in name.readers})
     if readers:
         yield Fact("readers", readers, "Can be read by", ", ".join(readers))
@@ -157,8 +164,8 @@ def _lesson(snapshot: Snapshot, lesson: Lesson) -> Iterator[Fact]:
     yield Fact("targets", [target.path for target in lesson.targets], "Promoted to", "; ".join(targets) or "nothing")
 
 
-def _last_load(snapshot: Snapshot, rule: Rule) -> Fact:
-    load = snapshot.evidence.last_load(rule.subject)
+def _last_load(snapshot: Snapshot, subject: str) -> Fact:
+    load = snapshot.evidence.last_load(subject)
     if not load:
         return Fact("lastLoad", None, "Last load", "none on record")
     tag = f", for {load.feature}" if load.feature else ""
@@ -173,4 +180,4 @@ def _learning(snapshot: Snapshot, learning: Learning) -> Iterator[Fact]:
     if learning.promoted_at:
         yield Fact("promoted", stamp(learning.promoted_at), "Promoted", stamp(learning.promoted_at))
     if rule := snapshot.target_of(learning):
-        yield _last_load(snapshot, rule)
+        yield _last_load(snapshot, rule.subject)

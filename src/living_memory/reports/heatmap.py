@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from typing import Literal, NamedTuple
 
-from living_memory.model.agents import COMPLETE_RECORDING, Agent, Mode
+from living_memory.model.agents import COMPLETE_RECORDING, Agent, Mode, recorded_as
+from living_memory.model.cover import basis_of
 from living_memory.model.evidence import Load
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
@@ -51,11 +52,26 @@ def heat_map(snapshot: Snapshot) -> HeatMap:
     loads = {rule.subject: snapshot.evidence.loads_of(rule.subject) for rule in snapshot.rules}
     # An empty cell means "not used" only where something was demonstrably recording that agent's rules.
     watched = {
-        (rule.agent, column_of_load(load))
+        (recorded_as(rule.agent, rule.role), column_of_load(load))
         for rule in snapshot.rules
         for load in loads[rule.subject]
-        if load.via in COMPLETE_RECORDING.get(rule.agent, ())
+        if load.via in COMPLETE_RECORDING.get(recorded_as(rule.agent, rule.role), ())
     }
+    bounds = [
+        timeline.features[first - 1].at if first else None,
+        *(timeline.features[end].at for end in ends),
+        snapshot.now,
+    ]
+
+    def is_watched(rule: Rule, index: int) -> bool:
+        if snapshot.evidence.is_incomplete:
+            return False
+        if (recorded_as(rule.agent, rule.role), index) in watched:
+            return True
+        cover, authors = snapshot.evidence.cover, snapshot.authors.get(windows[rule.agent].opens)
+        closes = bounds[index + 1] or snapshot.now
+        return authors is not None and not basis_of(rule, snapshot.in_use, cover, bounds[index], closes, authors).lack
+
     rows = []
     for rule in rules:
         window, reach = windows[rule.agent], snapshot.reach_of(rule)
@@ -64,7 +80,7 @@ def heat_map(snapshot: Snapshot) -> HeatMap:
         by_git = reach.state == "dead" or (reach.activity.complete and window.certain)
         cells = []
         for index, column in enumerate(columns):
-            known = by_git or (rule.agent, index) in watched
+            known = by_git or is_watched(rule, index)
             idle: State = "unused" if known else "unknown"
             state: State = "loaded" if index in loaded else "changed" if index in changed else idle
             last = column.last

@@ -3,10 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from datetime import datetime
 
-from living_memory.evidence.aioson.connection import columns, query
 from living_memory.evidence.aioson.loads import read_loads
-from living_memory.model.dates import from_epoch, parse_time
+from living_memory.evidence.read_only import columns, query
+from living_memory.model.dates import FIRST_LOAD, from_epoch, parse_time
 from living_memory.model.errors import Problem
 from living_memory.model.evidence import Distillation, DistillationState, Evidence, LearningEvent, LearningState
 from living_memory.model.places import DATABASE
@@ -15,14 +16,25 @@ from living_memory.repo.project import Project
 from living_memory.rules.names import rule_named
 
 
-def read_database(project: Project, by_day: bool) -> Evidence:
+def read_database(project: Project, by_day: bool, latest: datetime) -> Evidence:
     def read(connection: sqlite3.Connection) -> Evidence:
-        return read_loads(connection, project, by_day) | _learnings(connection, project) | _distillations(connection)
+        loads = read_loads(connection, project, by_day, latest)
+        return loads | _learnings(connection, project, latest) | _distillations(connection)
 
     try:
-        return query(project.path(DATABASE), read)
+        path = project.readable(DATABASE)
+        project.readable(f"{DATABASE}-wal")
+        return query(path, read)
     except Problem as problem:
-        return Evidence(failure=str(problem))
+        failure = str(problem)
+    except (sqlite3.Error, OSError) as error:
+        step = (
+            "Run again when the other process has finished."
+            if "locked" in str(error)
+            else "Check its permissions, restore it from a backup, or move it away so that AIOSON makes a new one."
+        )
+        failure = f"{DATABASE} cannot be read: {getattr(error, 'strerror', error)}. {step}"
+    return Evidence(failure=failure, is_incomplete=True)
 
 
 def _rows(connection: sqlite3.Connection, table: str, *wanted: str) -> Iterator[tuple[str, ...]]:
@@ -36,8 +48,8 @@ def _left_out(bad: int, noun: str) -> tuple[str, ...]:
     return (f"{DATABASE}: left out {count(bad, noun)} that could not be read.",) if bad else ()
 
 
-def _learnings(connection: sqlite3.Connection, project: Project) -> Evidence:
-    events, bad = [], 0
+def _learnings(connection: sqlite3.Connection, project: Project, latest: datetime) -> Evidence:
+    events, misdated, bad = [], [], 0
     wanted = ("learning_id", "title", "status", "promoted_to", "updated_at", "created_at")
     for name, title, status, target, updated, created in _rows(connection, "project_learnings", *wanted):
         state = status.strip().lower()
@@ -47,11 +59,14 @@ def _learnings(connection: sqlite3.Connection, project: Project) -> Evidence:
         if not name or not at:
             bad += 1
             continue
+        if not FIRST_LOAD <= at <= latest:
+            misdated.append(f"{DATABASE}: left out learning {name}, whose date {at.date()} cannot be right.")
+            continue
         known = (
             LearningState(state) if state in (LearningState.PROMOTED, LearningState.ARCHIVED) else LearningState.ACTIVE
         )
         events.append(LearningEvent(f"learning:{name}", at, known, rule_named(project, target), "database", title))
-    return Evidence(learning_events=tuple(events), notes=_left_out(bad, "learning"))
+    return Evidence(learning_events=tuple(events), notes=(*_left_out(bad, "learning"), *misdated[:3]))
 
 
 def _distillations(connection: sqlite3.Connection) -> Evidence:

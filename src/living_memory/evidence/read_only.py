@@ -1,32 +1,24 @@
-"""Opens AIOSON's database for reading, and leaves no file beside it."""
+"""Opens another tool's SQLite database for reading, and leaves no file beside it."""
 
 import os
 import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
+from pathlib import PurePath
 from typing import TypeVar
-
-from living_memory.model.errors import Problem
-from living_memory.model.places import DATABASE
+from urllib.parse import quote
 
 T = TypeVar("T")
 
 
+def address(path: PurePath) -> str:
+    """Not `as_uri`, which puts a Windows network path's server where SQLite accepts none."""
+    return "file://" + quote(os.fsencode("/" + path.as_posix().removeprefix("/")), safe="/:")
+
+
 def query(path: str, read: Callable[[sqlite3.Connection], T]) -> T:
-    try:
-        return _query(os.path.realpath(path), read)
-    except (sqlite3.Error, OSError) as error:
-        step = (
-            "Run again when the other process has finished."
-            if "locked" in str(error)
-            else "Check its permissions, restore it from a backup, or move it away so that AIOSON makes a new one."
-        )
-        raise Problem(f"{DATABASE} cannot be read: {getattr(error, 'strerror', error)}. {step}") from error
-
-
-def _query(path: str, read: Callable[[sqlite3.Connection], T]) -> T:
+    """`path` is behind any symlinks. Raises sqlite3.Error or OSError."""
     if not os.path.isfile(path):
         raise sqlite3.DatabaseError("not a regular file")
     before = _state(path)
@@ -59,12 +51,12 @@ def _state(path: str) -> tuple[int, int, int]:
 
 
 def _read(path: str, mode: str, read: Callable[[sqlite3.Connection], T]) -> T:
-    with closing(sqlite3.connect(f"{Path(path).as_uri()}?{mode}", uri=True, timeout=1)) as connection:
+    with closing(sqlite3.connect(f"{address(PurePath(path))}?{mode}", uri=True, timeout=1)) as connection:
         connection.text_factory = lambda raw: raw.decode("utf-8", "surrogateescape")
         connection.execute("BEGIN")  # One consistent view for every query.
         return read(connection)
 
 
 def columns(connection: sqlite3.Connection, table: str) -> set[str]:
-    """Empty for a table that an older AIOSON has not created."""
+    """Empty for a table that this version of the tool does not have."""
     return {row[1] for row in connection.execute(f"PRAGMA table_info({table})")}

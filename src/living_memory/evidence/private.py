@@ -1,0 +1,103 @@
+"""What must not be published yet, or ever: what an ignore file hides, and promotions to a rule of another branch."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+from dataclasses import replace
+
+from living_memory.evidence.ledger import Kind, Ledger
+from living_memory.model.evidence import Evidence, Learning
+from living_memory.model.places import AIOSON_RULES, FEATURE_TABLE
+from living_memory.model.snapshot import Snapshot
+from living_memory.repo.git import Git, GitError
+from living_memory.repo.tree import Tree
+from living_memory.repo.worktrees import worktrees
+from living_memory.rules.places import subject_of
+
+
+def elsewhere(tree: Tree, ledger: Ledger, learnings: Iterable[Learning]) -> frozenset[str]:
+    """Of the targets that this tree lacks, those that it never had and that another branch or worktree has.
+
+    A committed promotion is left out, because its verdict must not depend on one clone's branches.
+    """
+    git = tree.git
+    committed = (record for name, records in ledger.files.items() if name in tree.files for record in records)
+    known = {(record.name, record.more) for record in committed if record.kind is Kind.LEARNING}
+    asked = {x.target: _paths(x.spellings) for x in learnings if (x.subject, x.target) not in known}
+    if not asked or not git.head:
+        return frozenset()
+    paths = {path for spelled in asked.values() for path in spelled}
+    folders = [os.path.join(top, tree.prefix) for top in worktrees(git.project)]
+    try:
+        found = _added(git, paths, "--all", f"^{git.head}")
+        found |= {path for path in paths for folder in folders if os.path.lexists(os.path.join(folder, path))}
+        had = _added(git, found, git.head) if found else set()
+    except GitError:  # A partial clone cannot tell, so they wait.
+        return frozenset(asked)
+    return frozenset(target for target, spelled in asked.items() if spelled & found and not spelled & had)
+
+
+def _paths(spellings: Iterable[str]) -> set[str]:
+    names = {spelling.removeprefix("rule:") for spelling in spellings}
+    paths = {*names, *(f"{AIOSON_RULES}{name}.md" for name in names)}
+    return {
+        path
+        for path in paths
+        if path == posixpath.normpath(path) and not path.startswith(("/", "..")) and "\0" not in path
+    }
+
+
+def _added(git: Git, paths: set[str], *revisions: str) -> set[str]:
+    changes = git.changes("--diff-filter=A", "--full-history", *revisions, *git.pathspecs(paths)) if paths else {}
+    return {path for changed in changes.values() for *_, path in changed}
+
+
+def shareable(tree: Tree, snapshot: Snapshot, evidence: Evidence, *, only_staged: bool) -> Evidence:
+    """A hook goes by what is staged. A person who runs `sync` may be about to add a rule along with the ledger."""
+    real = {rule.subject: rule.real_path for rule in snapshot.rules}
+    named = {rule.subject: rule.path for rule in snapshot.rules}
+    targets = {}
+    for event in evidence.learning_events:
+        rule = snapshot.target_of(Learning(event.subject, event.state, event.target, None, event.at))
+        targets[event.target] = {rule.path, rule.real_path} if rule else _meant(tree, event.target)
+    asked = {FEATURE_TABLE, *real.values(), *named.values(), *(path for paths in targets.values() for path in paths)}
+    hidden = _hidden(tree, asked, only_staged)
+
+    # CI cannot follow a symlink that only this developer has.
+    subjects = {s: subject_of(real[s]) if named[s] in hidden else s for s in real if real[s] not in hidden}
+    secret = {f.key for f in snapshot.timeline.features if f.source == "table"} if FEATURE_TABLE in hidden else set()
+    waiting = {target for target, paths in targets.items() if paths & hidden} | snapshot.elsewhere
+    return replace(
+        evidence,
+        loads=tuple(
+            load._replace(subject=subjects[load.subject], feature="" if load.feature in secret else load.feature)
+            for load in evidence.loads
+            if load.subject in subjects
+        ),
+        learning_events=tuple(event for event in evidence.learning_events if event.target not in waiting),
+        distillations=tuple(item for item in evidence.distillations if item.feature not in secret),
+    )
+
+
+def _meant(tree: Tree, target: str) -> set[str]:
+    """A target that is no rule here may be a path, or the slug of one of AIOSON's rules."""
+    name = target.removeprefix("rule:")
+    is_path = "/" in name or "." in name or os.path.isfile(tree.project.path(name))
+    return {path for path in _paths([name]) if (is_path if path == name else not name.endswith(".md"))}
+
+
+def _hidden(tree: Tree, paths: set[str], only_staged: bool) -> set[str]:
+    entries = {path: _entry(tree, path) for path in paths}
+    untracked = {entry for entry in entries.values() if entry not in tree.files}
+    hidden = tree.git.ignored(untracked)
+    if only_staged:
+        hidden |= {entry for entry in untracked if tree.kind(entry) in ("file", "link")}
+    return {path for path, entry in entries.items() if entry in hidden}
+
+
+def _entry(tree: Tree, path: str) -> str:
+    """The path, or the first symlink or submodule on the way to it. git refuses to look behind one."""
+    parts = path.split("/")
+    steps = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
+    stops = (step for step in steps if step in tree.files or os.path.islink(tree.project.path(step)))
+    return next(stops, path)

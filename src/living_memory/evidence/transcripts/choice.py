@@ -1,0 +1,37 @@
+"""Whether this clone reads transcripts. It is kept under git's own folder, where no commit can put it."""
+
+import os
+from contextlib import suppress
+
+from living_memory.evidence import journal
+from living_memory.repo import disk
+from living_memory.repo.project import Project
+
+
+def folder_of(project: Project) -> str:
+    return os.path.join(os.path.dirname(journal.folder_of(project)), "transcripts")
+
+
+def is_on(project: Project) -> bool:
+    return bool(project.state_dir) and os.path.exists(os.path.join(folder_of(project), "on"))
+
+
+def turn_on(project: Project) -> None:
+    disk.write(os.path.join(folder_of(project), "on"), b"")
+
+
+def turn_off(project: Project) -> None:
+    """The clone keeps its id, so that it never counts twice."""
+    folder = folder_of(project)
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        if name != "clone":
+            disk.remove(os.path.join(folder, name))
+
+
+def clone_id(project: Project) -> str:
+    path = os.path.join(folder_of(project), "clone")
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        if (known := file.read().strip()).isalnum():
+            return known.decode()
+    disk.write(path, (fresh := os.urandom(4).hex()).encode())
+    return fresh

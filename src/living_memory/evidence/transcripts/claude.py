@@ -1,0 +1,79 @@
+"""Claude Code's transcripts."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from living_memory.evidence.transcripts.uses import (
+    SKILL_FOLDER,
+    Record,
+    Use,
+    file,
+    items,
+    part,
+    read_by_shell,
+    skill_in,
+    text,
+)
+from living_memory.model.agents import Role
+
+FILES = ("projects/*/*.jsonl", "projects/*/*/subagents/**/agent-*.jsonl")
+BULK = (b'"tool_result"', b'"thinking"')
+SIGNS = (b'"tool_use"', b'"attachment"', b"directory for this skill: ", b"<command-name>")
+_BOOKKEEPING = re.compile(
+    r"summary|system|progress|tag|pr-link|.*(?:mode|title|prompt)|(?:file-history|queue|agent|api)-.*"
+)
+_COMMAND = re.compile(r"(?:<command-message>.*?</command-message>\s*)?<command-name>/?(.*?)</command-name>")
+
+
+def home() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
+def folder_of(record: Record, path: str) -> str:
+    return text(record, "cwd")
+
+
+def may_be_of(path: str, tops: list[str]) -> bool:
+    """The folder's name is too lossy to say more."""
+    slug = os.path.relpath(path, home()).split(os.sep)[1]
+    return any(f"{slug}-".startswith(f"{re.sub('[^a-zA-Z0-9]', '-', top)}-"[:200]) for top in tops)
+
+
+def is_talk(record: Record) -> bool:
+    return record.get("type") in ("user", "assistant") and isinstance(part(record, "message", "content"), str | list)
+
+
+def is_bookkeeping(record: Record) -> bool:
+    return "attachment" in record or bool(_BOOKKEEPING.fullmatch(text(record, "type")))
+
+
+def uses(record: Record, folder: str) -> Iterator[Use]:
+    here, attached = text(record, "cwd") or folder, record.get("attachment")
+    kind = text(attached, "type")
+    if kind in ("nested_memory", "file"):
+        yield from file(here, text(attached, "filename") or text(attached, "path"))
+    elif kind == "instructions":
+        for item in items(attached, "files"):
+            yield from file(here, text(item, "path"))
+    for block in items(record, "message", "content") or [{"text": text(record, "message", "content")}]:
+        if text(block, "type") == "tool_use":
+            yield from _called(text(block, "name"), block.get("input"), here)
+        elif record.get("type") == "user":
+            said = text(block, "text")
+            if record.get("isMeta") and said.startswith(SKILL_FOLDER):
+                yield from skill_in(said[len(SKILL_FOLDER) :].partition("\n")[0])
+            elif command := _COMMAND.match(said):
+                yield from (Use(command[1], Role.COMMAND), Use(command[1], Role.SKILL))
+
+
+def _called(tool: str, given: object, here: str) -> Iterator[Use]:
+    if tool == "Read":
+        yield from file(here, text(given, "file_path"))
+    elif tool in ("Bash", "PowerShell"):
+        yield from read_by_shell(here, text(given, "command"))
+    elif tool in ("Skill", "SlashCommand"):
+        name = (text(given, "skill") or text(given, "command")).lstrip("/").partition(" ")[0]
+        yield from (Use(name, Role.COMMAND), Use(name, Role.SKILL))
+    elif tool in ("Agent", "Task"):
+        yield Use(text(given, "subagent_type"), Role.SUBAGENT)

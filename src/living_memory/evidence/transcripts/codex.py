@@ -1,0 +1,60 @@
+"""Codex's rollouts."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import unquote
+
+from living_memory.evidence.transcripts.uses import Record, Use, file, items, part, read_by_shell, text
+
+FILES = ("sessions/**/rollout-*", "archived_sessions/**/rollout-*")
+BULK = (b'"function_call_output"', b'"reasoning"')
+SIGNS = (b'"function_call"', b'"CommandExecution"', b"<skill>", b"AGENTS.md instructions for ")
+_LOADED = re.compile(r"<skill>\s*<name>.*</name>\s*<path>(.+)</path>|# AGENTS\.md instructions for (.+)")
+
+
+def home() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def folder_of(record: Record, path: str) -> str:
+    return text(record, "payload", "cwd")
+
+
+def may_be_of(path: str, tops: list[str]) -> bool:
+    return True
+
+
+def is_talk(record: Record) -> bool:
+    return record.get("type") == "response_item" and text(record, "payload", "type") in ("message", "function_call")
+
+
+def is_bookkeeping(record: Record) -> bool:
+    return record.get("type") in ("session_meta", "turn_context")
+
+
+def uses(record: Record, folder: str) -> Iterator[Use]:
+    payload = record.get("payload")
+    if text(payload, "role") == "user":
+        for block in items(payload, "content"):
+            if loaded := _LOADED.match(text(block, "text")):
+                yield from file(folder, loaded[1] or os.path.join(loaded[2], "AGENTS.md"))
+    elif text(payload, "item", "type") == "CommandExecution":
+        item = part(payload, "item")
+        here = unquote(re.sub(r"^file://(/(?=\w:))?", "", text(item, "cwd"))) or folder
+        for step in items(item, "parsed_cmd"):
+            yield from file(here, text(step, "type") == "read" and text(step, "path"))
+        yield from _by_shell(here, item.get("command"))
+    elif text(payload, "type") == "function_call":
+        with suppress(ValueError):
+            given = json.loads(text(payload, "arguments"))
+            here = os.path.join(folder, text(given, "workdir"))
+            yield from _by_shell(here, part(given, "cmd") or part(given, "command"))
+
+
+def _by_shell(folder: str, command: object) -> Iterator[Use]:
+    """A list is a shell, its flags and the line, or else a program and its arguments."""
+    words = [str(word) for word in command] if isinstance(command, list) else [str(command or "")]
+    return read_by_shell(folder, words[-1] if words[-2:-1] in (["-c"], ["-lc"], ["-Command"]) else " ".join(words))

@@ -1,0 +1,153 @@
+"""Reads transcripts in JSON Lines, each from where the last pass stopped."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from glob import escape, iglob
+from itertools import islice
+from typing import BinaryIO, Protocol
+
+from living_memory.evidence.transcripts.places import key_of
+from living_memory.evidence.transcripts.reading import Log, Reading
+from living_memory.evidence.transcripts.uses import Record, Use, text
+from living_memory.model.dates import parse_time
+
+LONGEST_LINE = 8 * 1024 * 1024
+"""A longer one holds a picture or the like, and is passed over in pieces."""
+_BATCH = 256 * 1024
+_HEAD = 512
+_LINES_TO_TELL = 1000
+
+
+class Format(Protocol):
+    @property
+    def FILES(self) -> tuple[str, ...]:
+        """Globs below `home`."""
+
+    @property
+    def SIGNS(self) -> tuple[bytes, ...]:
+        """A line without one of these holds no use, and is not parsed."""
+
+    @property
+    def BULK(self) -> tuple[bytes, ...]:
+        """Nor does one that has one of these near its start."""
+
+    def home(self) -> str: ...
+
+    def folder_of(self, record: Record, path: str) -> str:
+        """Where the session ran, if this record or the file's place tells."""
+
+    def may_be_of(self, path: str, tops: list[str]) -> bool:
+        """For a transcript that does not tell."""
+
+    def is_talk(self, record: Record) -> bool:
+        """Part of the conversation, in the shape that `uses` knows."""
+
+    def is_bookkeeping(self, record: Record) -> bool: ...
+
+    def uses(self, record: Record, folder: str) -> Iterator[Use]: ...
+
+
+def read(form: Format, reading: Reading) -> None:
+    for path in (
+        path for files in form.FILES for path in iglob(os.path.join(escape(form.home()), files), recursive=True)
+    ):
+        key = key_of(path)
+        log = reading.known.get(key)
+        try:
+            is_changed = not log or (log.state != "foreign" and os.path.getsize(path) != log.size)
+            if is_changed and os.path.isfile(path) and reading.may_read(0):
+                log = _read_file(form, reading, path, log)
+        except FileNotFoundError:
+            continue
+        except OSError:
+            changed = os.path.getmtime(path) if os.path.exists(path) else reading.now
+            log = Log("unknown", last=changed, size=-1) if form.may_be_of(path, reading.places.tops) else None
+        if log:
+            reading.logs[key] = log
+
+
+def _read_file(form: Format, reading: Reading, path: str, known: Log | None) -> Log:
+    with open(path, "rb") as file:
+        log, folder = _identify(form, reading, path, file)
+        reading.may_read(file.tell() + 4096)
+        if log.state != "read":
+            return log
+        if known and known.state == "read" and known.first == log.first and known.offset <= log.size:
+            log = known._replace(size=log.size)
+        file.seek(log.offset)
+        found: list[tuple[float, Use]] = []
+        log = _read_on(
+            form, reading, file, log, lambda at, record: found.extend((at, use) for use in form.uses(record, folder))
+        )
+    reading.take(found)
+    return log
+
+
+def _identify(form: Format, reading: Reading, path: str, file: BinaryIO) -> tuple[Log, str]:
+    """Another project's transcript is read no further than the record that says so."""
+    found = os.fstat(file.fileno())
+    folder, is_strange = form.folder_of({}, path), False
+    lines = islice(iter(partial(file.readline, LONGEST_LINE), b""), _LINES_TO_TELL)
+    while (not folder or reading.places.owns(folder)) and (line := next(lines, None)):
+        record = _parse(line)
+        folder = folder or form.folder_of(record, path)
+        if folder and form.is_talk(record) and (at := _time_of(record)) is not None and reading.places.owns(folder):
+            return Log("read", at, at, size=found.st_size), folder
+        is_unfinished = line.startswith(b"{") and not record and not line.endswith(b"\n")
+        is_strange = is_strange or not (is_unfinished or line.isspace() or form.is_bookkeeping(record))
+    if folder and not reading.places.owns(folder):
+        return Log("foreign"), ""
+    is_ours = is_strange and (folder or form.may_be_of(path, reading.places.tops))
+    return Log("unknown" if is_ours else "idle", last=found.st_mtime, size=found.st_size), ""
+
+
+def _read_on(form: Format, reading: Reading, file: BinaryIO, log: Log, see: Callable[[float, Record], None]) -> Log:
+    signs, bulk = form.SIGNS, form.BULK
+    offset, last = log.offset, log.last
+    while data := file.read(_BATCH):
+        data += file.readline(LONGEST_LINE)
+        start, size, find = 0, len(data), data.find
+        while start < size:
+            end = find(b"\n", start) + 1 or size
+            for sign in bulk:
+                if find(sign, start, min(end, start + _HEAD)) >= 0:
+                    break
+            else:
+                for sign in signs:
+                    if find(sign, start, end) >= 0:
+                        record = _parse(data[start:end])
+                        see(_time_of(record) or last, record)
+                        break
+            start = end
+        last = max(last, _last_talk(form, data, reading))
+        if whole := data.rfind(b"\n") + 1:  # A line that is still being written is read again next time.
+            offset = file.tell() - size + whole
+        if not reading.may_read(size):
+            return log._replace(last=last, offset=offset, size=-1)
+    return log._replace(last=last, offset=offset)
+
+
+def _last_talk(form: Format, data: bytes, reading: Reading) -> float:
+    end = len(data)
+    while end > 0:
+        start = data.rfind(b"\n", 0, end - 1) + 1
+        record = _parse(data[start:end])
+        if form.is_talk(record) and reading.is_plausible(at := _time_of(record) or 0):
+            return at
+        end = start
+    return 0
+
+
+def _parse(line: bytes) -> Record:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _time_of(record: Record) -> float | None:
+    moment = parse_time(text(record, "timestamp"))
+    return moment.timestamp() if moment else None

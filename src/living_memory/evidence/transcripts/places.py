@@ -1,0 +1,91 @@
+"""Which sessions are this project's, and which memory file a path or a name in one of them stands for."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from hashlib import blake2b
+
+from living_memory.evidence.transcripts.uses import Use
+from living_memory.formats.front_matter import meant_fields
+from living_memory.model.agents import TRANSCRIBED, Role
+from living_memory.model.memory_files import MemoryFile
+from living_memory.repo.project import Project
+from living_memory.repo.worktrees import worktrees
+from living_memory.rules.places import folder_of
+
+Catalogue = dict[str, list[str]]
+"""The real paths of memory files, by their paths, their skills' folders with a slash, and `AGENT ROLE NAME`."""
+_CLAUDES_WORKTREE = re.compile(r"^(?:.*/)?\.claude/worktrees/[^/]+(?:/|$)")
+
+
+def key_of(name: str) -> str:
+    """Stands in for a path or a session's id, which are not to be kept."""
+    return blake2b(name.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
+
+
+def catalogue_of(files: Sequence[MemoryFile]) -> Catalogue:
+    catalogue: Catalogue = {}
+    for file in files:
+        for key in set(_keys(file)):
+            catalogue.setdefault(key, []).append(file.path)
+    return catalogue
+
+
+def _keys(file: MemoryFile) -> Iterator[str]:
+    for name in file.names:
+        if name.role is not Role.HELPER:
+            yield from (name.path, file.path)
+        if name.role is Role.SKILL:
+            yield from (path.removesuffix("SKILL.md") for path in (name.path, file.path) if path.endswith("/SKILL.md"))
+        if name.role in (Role.SKILL, Role.COMMAND, Role.SUBAGENT) and (place := folder_of(name.path)):
+            stem = re.sub(r"/SKILL\.md$|(\.agent|\.prompt)?\.\w+$", "", place[2])
+            called = {stem.replace("/", ":"), meant_fields(file.page.head).text("name")}
+            # Some versions call a command in a subfolder by its last name, unless another has that name.
+            keys = [*(f" {word}" for word in called if word), f" *{posixpath.basename(stem)}"]
+            yield from (f"{agent} {name.role}{key}" for agent in name.readers if agent in TRANSCRIBED for key in keys)
+
+
+class Places:
+    def __init__(self, project: Project, catalogue: Catalogue, former_tops: Sequence[str]) -> None:
+        """`former_tops` are the keys of worktrees that an earlier run saw, and that may be gone by now."""
+        self._project, self._catalogue = project, catalogue
+        self.tops = worktrees(project)
+        self.top_keys = {*former_tops, *map(key_of, self.tops)}
+        self._from_top = cache(self._find_folder)
+        self._names = {posixpath.basename(key.rstrip("/")) for key in catalogue}
+
+    def owns(self, folder: str) -> bool:
+        return self._from_top(folder) is not None
+
+    def _find_folder(self, folder: str) -> str | None:
+        """From the top of its worktree, if that is one of this repository's: '' or 'sub/'."""
+        if not os.path.isabs(folder):
+            return None
+        try:
+            top, below = os.path.realpath(folder), ""
+        except ValueError:  # No path holds such characters.
+            return None
+        while not os.path.lexists(os.path.join(top, ".git")) and key_of(top) not in self.top_keys:
+            top, name = os.path.split(top)
+            below = f"{name}/{below}"
+            if not name:
+                return None
+        is_ours = not os.path.lexists(os.path.join(top, ".git")) or Project(top).state_dir == self._project.state_dir
+        return _CLAUDES_WORKTREE.sub("", below) if is_ours else None
+
+    def files_of(self, use: Use, agent: str) -> list[str]:
+        catalogue, prefix = self._catalogue, self._project.prefix
+        if use.role:
+            key = f"{agent} {use.role} "
+            return catalogue.get(key + use.name) or catalogue.get(f"{key}*{use.name}", [])
+        if self._names.isdisjoint(use.name.replace(os.sep, "/").split("/")):
+            return []
+        folder, name = os.path.split(use.name)
+        inside = self._from_top(folder)
+        if inside is None or not inside.startswith(prefix):
+            return []
+        inside = inside[len(prefix) :]
+        keys = (inside + name, *(inside[: slash.end()] for slash in re.finditer("/", inside)))
+        return next((catalogue[key] for key in keys if key in catalogue), [])

@@ -1,0 +1,82 @@
+"""When a clone has read an agent's transcripts, and what a lack of loads then proves."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from living_memory.model.agents import TRANSCRIBED, Agent
+from living_memory.model.rules import Rule
+from living_memory.model.unjudged import Why
+
+_LAG = timedelta(days=14)
+"""Teammates publish their cover only now and then, so it may end this long before the time that it vouches for."""
+
+
+class Span(NamedTuple):
+    """This clone has read all that agent's sessions on the project between two times."""
+
+    clone: str
+    agent: str
+    since: datetime
+    until: datetime
+
+
+class Basis(NamedTuple):
+    """The cover behind a verdict on one rule, or what it lacks."""
+
+    lack: Why | None
+    agents: tuple[str, ...]
+    """Those that are recorded; with `recording_incomplete` or `recording_too_short`, those that are not."""
+    clones: int = 0
+    days: int = 0
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    whole: list[Span] = []
+    for span in sorted(spans):
+        if whole and whole[-1][:2] == span[:2] and span.since <= whole[-1].until:
+            whole[-1] = whole[-1]._replace(until=max(whole[-1].until, span.until))
+        else:
+            whole.append(span)
+    return whole
+
+
+def spanning(cover: Iterable[Span], opens: datetime | None, closes: datetime) -> list[Span]:
+    """None opens at the start of history, which nobody recorded."""
+    if opens is None:
+        return []
+    return [span for span in cover if span.since <= opens and span.until >= closes - min(_LAG, (closes - opens) / 4)]
+
+
+def loaders(rule: Rule, in_use: frozenset[Agent]) -> tuple[set[Agent], set[Agent]]:
+    """The agents that can load a rule, and those of them that the repository shows signs of using."""
+    if rule.agent in (Agent.AIOSON, Agent.CUSTOM):  # Any agent may be told to read these.
+        return set(TRANSCRIBED), set(in_use) - {Agent.AIOSON}
+    return set(rule.readers), set(rule.readers & in_use)
+
+
+def unseen(rule: Rule, in_use: frozenset[Agent]) -> list[Agent]:
+    """The agents whose use of a rule no transcript would show."""
+    able, used = loaders(rule, in_use)
+    blind = {agent for agent in able | used if rule.role not in TRANSCRIBED.get(agent, ())}
+    return sorted(blind & used if able - blind else blind)
+
+
+def basis_of(
+    rule: Rule, in_use: frozenset[Agent], cover: list[Span], opens: datetime | None, closes: datetime, authors: int
+) -> Basis:
+    able, used = loaders(rule, in_use)
+    recorded = {agent for agent in able if any(span.agent == agent for span in cover)}
+    if not recorded:
+        return Basis(Why.NO_EVIDENCE, ())
+    whole = spanning(cover, opens, closes)
+    seeing = {agent for agent in recorded if rule.role in TRANSCRIBED.get(agent, ())}
+    if missing := (used or recorded) - seeing:
+        return Basis(Why.RECORDING_INCOMPLETE, tuple(sorted(missing)))
+    agents = {agent for agent in seeing if any(span.agent == agent for span in whole)}
+    if opens is None or not agents or used - agents:
+        return Basis(Why.RECORDING_TOO_SHORT, tuple(sorted((used or seeing) - agents)))
+    clones = len({span.clone for span in whole})
+    until = min(max(span.until for span in whole if span.agent == agent) for agent in agents)
+    lack = Why.RECORDING_PARTIAL if clones * 2 < authors else None
+    return Basis(lack, tuple(sorted(agents)), clones, (min(until, closes) - opens).days)

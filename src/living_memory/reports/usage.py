@@ -1,0 +1,45 @@
+"""Which agents have used each skill, command, subagent and rule, and for how long none has been seen to."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from living_memory.model.agents import BY_TRANSCRIPT, TRANSCRIBED, Mode
+from living_memory.model.cover import loaders
+from living_memory.model.rules import Rule
+from living_memory.model.snapshot import Snapshot
+from living_memory.model.text import count
+
+
+class Usage(NamedTuple):
+    rule: Rule
+    last_by_agent: dict[str, datetime]
+    """Newest first. `manual` stands for `record load`."""
+    unseen_days: int | None
+    """The whole days since its last use for which transcripts that would show one were read. None without any."""
+
+    @property
+    def text(self) -> str:
+        return ", ".join(f"{agent} {at.date()}" for agent, at in self.last_by_agent.items())
+
+    @property
+    def unseen(self) -> str:
+        return f"not seen in {count(self.unseen_days, 'day')}" if self.unseen_days else ""
+
+
+def usage(snapshot: Snapshot) -> list[Usage]:
+    return [usage_of(snapshot, rule) for rule in snapshot.rules if rule.mode is not Mode.ALWAYS]
+
+
+def usage_of(snapshot: Snapshot, rule: Rule) -> Usage:
+    last: dict[str, datetime] = {}
+    for load in sorted(snapshot.evidence.loads_of(rule.subject), key=lambda load: load.at, reverse=True):
+        last.setdefault(load.via.removesuffix(BY_TRANSCRIPT), load.at)
+    seeing = {agent for agent in loaders(rule, snapshot.in_use)[0] if rule.role in TRANSCRIBED.get(agent, ())}
+    spans = sorted((span.since, span.until) for span in snapshot.evidence.cover if span.agent in seeing)
+    if not spans or snapshot.evidence.is_incomplete:
+        return Usage(rule, last, None)
+    seconds, reached = 0.0, max(last.values(), default=spans[0][0])
+    for since, until in spans:
+        seconds += max(0, (until - max(since, reached)).total_seconds())
+        reached = max(reached, until)
+    return Usage(rule, last, int(seconds // 86400))
