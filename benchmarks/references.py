@@ -1,4 +1,4 @@
-"""Times the hook on 10,000 commits and 100 memory files, beside start-up and one `git log`: `references.py [--runs N]`."""
+"""Times the hook on 10,000 commits and 100 memory files, beside two baselines: `references.py [--runs N]`."""
 
 import argparse
 import os
@@ -20,7 +20,7 @@ LOG = ["git", "log", "--first-parent", "-m", "--no-renames", "--raw"]
 
 
 def build(root: Path, commits: int = 10_000, memory_files: int = 100) -> int:
-    """Each memory file names 20 of 2,000 files. Every 10th commit moves a file. Gives the number of stale references."""
+    """Each memory file names 20 of 2,000 files. Every 10th commit moves a file. Counts the stale references."""
     root.mkdir(parents=True)
     inputs.git(root, "init", "-q", "-b", "main")
     chance = random.Random(0)

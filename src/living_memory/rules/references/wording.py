@@ -41,7 +41,9 @@ _COLUMN = re.compile(
     r"\b(?:old|before|was|previous|former|from|legacy|removed|deprecated|examples?|avoid|wrong|bad|don.t)\b"
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][*_)]*(?:\s+|$)|[\u3002\uff01\uff1f]")
-_NAMES = re.compile(r"`[^`]*`|[\w.@-]*[/_][\w./@-]*\w|\w[\w-]*\.[a-z]{2,5}\b|\]\([^)]*\)")
+_NAMES = re.compile(
+    r"`[^`]*`|(?<![\w.@-])[\w.@-]{0,200}[/_][\w./@-]{0,400}\w|\b\w[\w-]{0,200}\.[a-z]{2,5}\b|\]\([^)]{0,400}\)"
+)
 _REACH = 300
 
 
