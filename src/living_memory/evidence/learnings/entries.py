@@ -38,9 +38,9 @@ def _entry(lines: list[str], path: str, number: int) -> Lesson:
     for at, line in enumerate(lines[1:], 2):
         if re.match(r" {0,3}#{1,2} ", line):
             break
-        if field := _FIELD.match(line) or re.match(r"(?i)#+ *(summary)\s*()$", line):
+        if field := _FIELD.match(line) or re.match(r"(?i)#+ *(summary|promoted)\s*()$", line):
             below = next((text for text in lines[at : at + 3] if text.strip()), "")
-            is_continued = not field[2].strip() and not re.match(r"[\s>+-]*\*\*|#", below)
+            is_continued = not field[2].strip() and not (_FIELD.match(below) and "**" in below or below[:1] == "#")
             fields.setdefault(re.sub("[^a-z]", "", field[1].lower()), []).append(below if is_continued else field[2])
 
     def said(*keys: str) -> str:
