@@ -7,6 +7,7 @@ glob is tried from the rule's own folder and from the root, as a file and as a f
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 
 from living_memory.model.errors import Problem
 
@@ -78,41 +79,45 @@ class PathIndex:
     """Finds the paths that a pattern matches, without trying the pattern on every path."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._raw = ("\0" + "\0".join(paths) + "\0").encode("utf-8", "surrogateescape")
+        self._paths = list(paths)
+        self._raw = "".join(("\0/", "/\0/".join(self._paths), "/\0")).encode("utf-8", "surrogateescape")
         self._lowered = self._raw.lower()
         self._sample = b"".join(self._lowered[at : at + 512] for at in range(0, len(self._raw), 32768))
 
-    def candidates(self, pattern: str) -> Iterator[str]:
-        """In order, the paths that contain each run of plain characters. The rarest is the one searched for."""
+    def candidates(self, pattern: str) -> Iterable[str]:
+        """In order, at least the paths that contain each run of plain characters."""
         plain = re.split(rf"{_WILD}|[^\0-~]", re.sub(r"\[.*\]|[@+!]?\(.*\)", "*", pattern))
-        pieces = [part.strip("/").encode().lower() for part in plain]
+        pieces = [part.encode().lower() for part in plain]
         rarest = min(pieces, key=lambda piece: (self._sample.count(piece), -len(piece)))
+        is_common = len(self._paths) > 1000 and 4 * self._sample.count(rarest) > self._sample.count(b"\0")
+        return self._paths if is_common or not self._paths else self._holding(rarest, pieces)
+
+    def _holding(self, rarest: bytes, pieces: list[bytes]) -> Iterator[str]:
         at = 1
         while 0 < (hit := self._lowered.find(rarest, at)) < len(self._raw):
             start, at = self._raw.rfind(b"\0", 0, hit) + 1, self._raw.index(b"\0", hit) + 1
             if all(self._lowered.find(piece, start, at) >= 0 for piece in pieces):
-                yield self._raw[start : at - 1].decode("utf-8", "surrogateescape")
+                yield self._raw[start + 1 : at - 2].decode("utf-8", "surrogateescape")
 
     def matches(self, pattern: str, base: str = "", any_depth: bool = False) -> Iterator[str]:
-        return (path for path in self.candidates(pattern) if _lenient(pattern, base, any_depth)(path))
+        return sifted(self.candidates(pattern), lambda: _lenient(pattern, base, any_depth))
+
+
+def sifted(paths: Iterable[str], make_test: Callable[[], Callable[[str], object]]) -> Iterator[str]:
+    """Most patterns meet no candidate, and then are never compiled."""
+    rest = iter(paths)
+    first = next(rest, None)
+    return rest if first is None else filter(make_test(), chain([first], rest))
 
 
 @cache
-def _lenient(pattern: str, base: str, any_depth: bool) -> Callable[[str], bool]:
+def _lenient(pattern: str, base: str, any_depth: bool) -> Callable[[str], object]:
     from wcmatch.glob import escape
 
     # Brackets may be a folder's real name, as in `app/[id]`, and `**.py` is often meant as `**/*.py`.
     forms = {pattern, re.sub(r"(?<!\\)([][])", r"\\\1", pattern), re.sub(r"\*\*(?=[^/*])", "**/*", pattern)}
     below = "**/" if any_depth or "/" not in pattern else ""
     starts = {below, escape(base, unix=True) + below}
-    matches = _matcher(sorted(start + form for start in starts for form in forms), lenient=True)
-    may_name_a_folder = not re.search(r"[*?][^/]*\.\w+$", pattern)
-
-    def path_or_folder(path: str) -> bool:
-        while not matches(path):
-            path = path.rpartition("/")[0]
-            if not path or not may_name_a_folder:
-                return False
-        return True
-
-    return path_or_folder
+    may_name_a_folder = not re.search(r"[*?][^/]*\.\w+$|\*\*$", pattern)
+    ends = ("", "/**/*") if may_name_a_folder else ("",)
+    return _matcher(sorted(start + form + end for start in starts for form in forms for end in ends), lenient=True)

@@ -1,7 +1,7 @@
 """Patterns as `.gitignore` has them. Claude Code matches a rule's `paths` the same way."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 _TOKEN = re.compile(r"(?:(?<=/)|^)\*\*+(?:/|$)|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\\?.", re.S)
@@ -41,11 +41,20 @@ def plainest_part(pattern: str) -> str:
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
+    return _regex("", pattern, "/" if pattern.endswith("/") else "(?<!/)/?", re.S)
+
+
+def sieve(pattern: str, base: str) -> Callable[[str], object]:
+    """A quick test that passes every path which this pattern matches from `base`, in any letter case."""
+    return _regex(re.escape(base), pattern.rstrip(" "), "(?:/|$)", re.S | re.I).match
+
+
+def _regex(before: str, pattern: str, after: str, flags: int) -> re.Pattern[str]:
     body = pattern.removesuffix("/")
     start = "" if "/" in body else "(?:.*/)?"
     middle = "".join(map(_translated, _TOKEN.findall(body.removeprefix("/"))))
     try:
-        return re.compile(start + middle + ("/" if pattern.endswith("/") else "(?<!/)/?"), re.S)
+        return re.compile(before + start + middle + after, flags)
     except re.error:  # A range such as [z-a].
         return re.compile("(?!)")
 

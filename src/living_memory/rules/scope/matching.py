@@ -1,10 +1,11 @@
 """Matches a rule's globs as its agent does: exactly for Claude Code, which was measured, and leniently for the rest."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 
 from living_memory.formats import globs
-from living_memory.formats.ignore_patterns import Patterns
+from living_memory.formats.ignore_patterns import Patterns, sieve
 from living_memory.model.agents import Agent
 from living_memory.model.rules import Rule
 
@@ -15,8 +16,8 @@ def matched(index: globs.PathIndex, rule: Rule, typed: Sequence[str]) -> Iterato
         return leniently(index, rule, typed)
     patterns = globs.for_claude(typed)
     together, base = _patterns(tuple(patterns)), rule.base
-    candidates = (path for pattern in patterns if not pattern.startswith("!") for path in index.candidates(pattern))
-    return (path for path in candidates if path.startswith(base) and together.match(path[len(base) :]))
+    found = (globs.sifted(index.candidates(p), partial(sieve, p, base)) for p in patterns if not p.startswith("!"))
+    return (path for path in chain.from_iterable(found) if path.startswith(base) and together.match(path[len(base) :]))
 
 
 def leniently(index: globs.PathIndex, rule: Rule, typed: Sequence[str]) -> Iterator[str]:

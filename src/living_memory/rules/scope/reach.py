@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from living_memory.repo.past import Past
     from living_memory.rules.scope.moves import GlobHistory
 
+_MOST_GUESSES = 50
+"""Rules. Each guess compares the names of all folders."""
+
 
 class Reaches:
     """What each rule's globs match today, and what became of those that match nothing."""
@@ -32,6 +35,7 @@ class Reaches:
         self._tracked, self._tree, self._past = tracked, tracked.tree, past
         self._files = {file.path: file for file in files}
         self._ignored = Ignored(self._tree)
+        self._guesses = 0
 
     @cached_property
     def _history(self) -> "GlobHistory":
@@ -63,7 +67,12 @@ class Reaches:
         wider = [f"{match[1]}*{match[2]}" for match in named if match]  # For `src/*.test.ts`, `src/*.ts`.
         has_neighbours = bool(emptied or self._tree.git.boundary) and self._tracked.has(rule, wider, leniently)
         key = "\0".join(("nearest", rule.agent, rule.base, *scope.globs))
-        nearest = "" if emptied else self._tracked.remembered(key, partial(self._nearest, rule))
+        self._guesses += not emptied
+        nearest = (
+            ""
+            if emptied or self._guesses > _MOST_GUESSES
+            else self._tracked.remembered(key, partial(self._nearest, rule))
+        )
         return Reach("dead", nearest=nearest, emptied=tuple(emptied), has_neighbours=has_neighbours)
 
     def _nearest(self, rule: Rule) -> str:

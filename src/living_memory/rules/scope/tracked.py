@@ -13,11 +13,15 @@ from living_memory.rules.scope.matching import matched
 
 _WORTH_CACHING = 2000
 """Files."""
-_MOST_CHANGED = 500
+_MOST_CHANGED = 200
+"""Files. After more, the cache moves on to the newest commit."""
 
 
 class Tracked:
-    """The cache names a commit, and for each search a path that it found there, or '' for none."""
+    """The cache names a commit, and for each search a path that it found there, or '' for none.
+
+    It also lists the files of that commit which the searches did not see, as their deletion was staged.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -30,18 +34,19 @@ class Tracked:
         return PathIndex(sorted(self.tree.files))
 
     @cached_property
-    def _stored(self) -> tuple[str, dict[str, str]]:
-        commit, found = (len(self.tree.files) >= _WORTH_CACHING and self._cache.load()) or ("", {})
-        return commit, found
+    def _stored(self) -> tuple[str, dict[str, str], list[str]]:
+        commit, found, unseen = (len(self.tree.files) >= _WORTH_CACHING and self._cache.load()) or ("", {}, [])
+        return commit, found, unseen
 
     @cached_property
     def _added(self) -> PathIndex | None:
-        """Since the cached commit. None if that cannot be told, or is too much to be worth it."""
-        tree, commit = self.tree, self._stored[0]
-        with suppress(GitError):  # That commit may be gone after a rewrite.
+        """Since the cached search. None if that commit is gone after a rewrite."""
+        tree, (commit, _, unseen) = self.tree, self._stored
+        with suppress(GitError):
             changes = tree.staged if commit == tree.git.head else tree.changes_since(commit)
-            if len(changes) <= _MOST_CHANGED:
-                return PathIndex(sorted(tree.project.own(change.path for change in changes if change.is_new)))
+            self._is_news = self._is_news or len(changes) > _MOST_CHANGED
+            added = tree.project.own([*unseen, *(change.path for change in changes if change.is_new)])
+            return PathIndex(sorted(added & tree.files))
         return None
 
     def has(self, rule: Rule, typed: Sequence[str], match: Callable[..., Iterator[str]] = matched) -> bool:
@@ -63,8 +68,6 @@ class Tracked:
         return self._found.setdefault(key, self._stored[1][key])
 
     def save(self) -> None:
-        """What matches nothing once a staged deletion is made may still match at HEAD."""
         tree = self.tree
-        is_worth_it = self._is_news and len(tree.files) >= _WORTH_CACHING and not tree.is_commit
-        if is_worth_it and all(change.blob for change in tree.staged):
-            self._cache.save((tree.git.head, self._found))
+        if self._is_news and len(tree.files) >= _WORTH_CACHING and tree.git.head and not tree.is_commit:
+            self._cache.save((tree.git.head, self._found, [change.path for change in tree.staged if not change.blob]))
