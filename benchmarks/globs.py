@@ -1,6 +1,7 @@
 """Times the hook on 150 dead globs over 50,000 files, beside `git ls-files` and start-up: `globs.py [--runs N]`."""
 
 import argparse
+import os
 import resource
 import statistics
 import subprocess
@@ -55,6 +56,7 @@ def cpu_time(root: Path, command: list[str], expect: str = "") -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=7)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled.
     runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory() as folder:
         build(root := Path(folder, "repo"))
