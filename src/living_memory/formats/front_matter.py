@@ -53,7 +53,7 @@ class Fields:
 
     def items(self, key: str) -> list[str]:
         """A block list, a flow list or a comma string. Commas inside braces do not split."""
-        joined = ",".join(line.removeprefix("- ").strip() for line in self._lines(key) if line != "-")
+        joined = ",".join(re.sub(r"^-\s+", "", line) for line in self._lines(key) if line != "-")
         if joined.startswith("[") and joined.endswith("]"):
             joined = joined[1:-1]
         return [part for item in _split(joined) for part in _split(_unquoted(item))]

@@ -12,7 +12,7 @@ _FOREIGN = {
 }
 _TEMPLATES = {"template", "templates"}
 # These may have an AGENTS.md of their own, but an agent's folder inside them is a specimen.
-_SPECIMENS = {"__tests__", "test", "tests", "example", "examples", "samples"}
+_SPECIMENS = {"__tests__", "test", "tests", "example", "examples", "samples", "scaffold", "skeleton", "stubs"}
 _JUNK = (".bak", ".log", ".tmp", ".swp", ".DS_Store", ".gitkeep", ".png", ".jpg", ".svg", ".pdf")
 
 
@@ -68,7 +68,8 @@ def folder_of(path: str) -> tuple[Folder, str, str] | None:
         for name in (f"{part}/{parts[at + 1]}/", f"{part}/{second}{dash}MODE/", f"{part}/"):
             if (folder := FOLDERS.get(name)) and (rest := "/".join(parts[at + name.count("/") :])):
                 above = {part.lower() for part in parts[:at]}
-                if above & (_FOREIGN | _TEMPLATES | _SPECIMENS) or (at and folder.agent is Agent.AIOSON):
+                is_a_specimen = any(part in _SPECIMENS or "template" in part or "{{" in part for part in above)
+                if is_a_specimen or above & _FOREIGN or (at and folder.agent is Agent.AIOSON):
                     return None
                 return folder, "".join(f"{part}/" for part in parts[:at]), rest
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from living_memory.model.loading import Fault
+from living_memory.model.loading import Fault, Trouble
 from living_memory.rules.loading.front_matter import scopes_ignored
 from living_memory.rules.loading.globs import unusable_globs
 from living_memory.rules.loading.lengths import too_long
@@ -16,11 +16,12 @@ _TESTS = (wrong_names, broken_links, scopes_ignored, unusable_globs, incomplete,
 
 
 def find_faults(survey: Survey) -> Iterator[Fault]:
-    """A file that is only a symlink's text has no other fault."""
-    stubs = set()
+    """A file that is only a symlink's text has no other fault, and broken front matter is one fault."""
+    seen = set()
     for fault in chain.from_iterable(test(survey) for test in _TESTS):
-        if fault.path not in stubs:
+        file = survey.by_path.get(fault.path)
+        if not (fault.path in seen and ((file and file.page.lone_path) or fault.trouble is Trouble.INCOMPLETE)):
             yield fault
-        if (file := survey.by_path.get(fault.path)) and file.page.lone_path:
-            stubs.add(fault.path)
+        if fault.line == 1 or fault.trouble is Trouble.SCOPE_IGNORED:
+            seen.add(fault.path)
     survey.pages.save()

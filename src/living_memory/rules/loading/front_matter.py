@@ -18,16 +18,26 @@ _OWN_KEYS = {Agent.CLAUDE: "paths", Agent.CLINE: "paths", Agent.COPILOT: "applyT
 
 def scopes_ignored(survey: Survey) -> Iterator[Fault]:
     for rule in survey.rules:
-        if rule.role is not Role.RULE or rule.agent not in _OWN_KEYS or rule.problem or rule.is_imported:
+        is_a_skill = rule.role is Role.SKILL and rule.agent is Agent.CLAUDE
+        if (
+            not (is_a_skill or rule.role is Role.RULE)
+            or rule.agent not in _OWN_KEYS
+            or rule.problem
+            or rule.is_imported
+        ):
             continue
         file = survey.by_path[rule.path]
         fields = meant_fields(file.page.head)
-        key = next((key for key in _SCOPING_KEYS if fields.items(key)), "")
+        key = next((key for key in (("paths",) if is_a_skill else _SCOPING_KEYS) if fields.items(key)), "")
         globs = fields.items(key)
         is_meant = all(" " not in glob for glob in globs) and any(re.search(r"[*/.]", glob) for glob in globs)
         is_meant = is_meant and not EVERYTHING.intersection(globs) and fields.text("alwaysapply").lower() != "true"
         is_unscoped = rule.mode is Mode.ALWAYS or (rule.agent is Agent.COPILOT and "applyto" not in fields)
-        if is_meant and is_unscoped and not set(file.page.claude_globs) & EVERYTHING:
+        if (
+            is_meant
+            and (not rule.scope if is_a_skill else is_unscoped)
+            and not set(file.page.claude_globs) & EVERYTHING
+        ):
             yield _scope_ignored(rule, file, fields, key)
 
 
@@ -51,6 +61,7 @@ def _scope_ignored(rule: Rule, file: MemoryFile, fields: Fields, key: str) -> Fa
     # Another agent reads the same file through a symlink, and may need the key as it is.
     mended = with_working_scope(rule.agent, head, key, own, keep=typed != own and len(file.names) > 1)
     effect = "is not applied by path" if rule.agent is Agent.COPILOT else "loads on every task"
+    effect = "is offered on every task" if rule.role is Role.SKILL else effect
     told = f"is meant for {', '.join(fields.items(key)[:3])} and {effect}"
     advice = f"start the file with valid front matter that lists quoted globs under {own}:"
     repair = head_rewritten(file, mended) if mended else ()
