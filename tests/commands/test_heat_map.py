@@ -3,6 +3,8 @@
 import json
 import re
 
+from sessions import Home, skill
+
 from story import SIX
 
 
@@ -20,7 +22,8 @@ def test_a_recorder_that_misses_loads_leaves_the_other_rules_unknown(repo):
     ):
         repo.write(name)
     repo.mark(*SIX)
-    repo.agent_reads(".claude/skills/a/SKILL.md")
+    repo.wait(minutes=1)
+    repo.ok("record", "load", ".claude/skills/a/SKILL.md")
     payload = {"attachments": [{"file_path": ".cursor/rules/a.mdc"}]}
     repo.ok("record", "--agent=cursor", stdin=json.dumps(payload).encode())
     assert [cells(repo, f".cursor/rules/{name}.mdc") for name in "ab"] == ["??????●", "???????"]
@@ -34,3 +37,15 @@ def test_a_shallow_clone_leaves_a_scoped_rule_unknown(repo, tmp_path):
     repo.mark(*SIX, "seven", every=30)
     assert cells(repo, ".claude/rules/a.md") == "◆·······"
     assert cells(repo.clone(tmp_path / "ci", "--depth=6"), ".claude/rules/a.md") == "??????"
+
+
+def test_a_skill_is_unused_only_where_transcripts_were_read(repo, tmp_path, monkeypatch):
+    home, name = Home(tmp_path / "home", monkeypatch), skill(repo, "idle")
+    for slug in SIX:
+        home.claude(repo)
+        repo.mark(slug, every=20)
+    home.claude(repo)
+    repo.agent_reads(skill(repo, "used"))
+    assert cells(repo, name) == "???????"
+    repo.ok("record", "--transcripts")
+    assert cells(repo, name) == "?······"

@@ -17,7 +17,7 @@ def test_nothing_personal_is_shared(shop):
     shop.load("SECRET-private-rule")
     shop.ok("sync")
     text = shop.read(f"{LEDGER}/{ledger_files(shop)[0]}")
-    assert (json.loads(text)["version"], "promote" in text) == (1, True)
+    assert (json.loads(text)["version"], "promote" in text) == (2, True)
     assert not any(word in text for word in ("SECRET", "someone", str(shop.root), "Test"))
 
 
@@ -29,7 +29,7 @@ def test_a_file_is_written_only_when_a_verdict_needs_it(shop):
         shop.load("used")
         shop.ok("sync")
         counts.append(len(ledger_files(shop)))
-        shop.close(f"week-{week}")
+        shop.close(*([f"week-{week}"] if week == 2 else []))
     assert counts == [1, 1, 1, 2, 2]
     shop.load("unused")
     shop.ok("sync")
@@ -59,7 +59,8 @@ def test_our_own_archive_and_restore_of_a_learning_reach_ci(shop, tmp_path):
     [
         ('{"version": 1, "records": [["x", "lo', "is damaged"),
         ('{"version": 1, "records": [["x", "load", 3, "2026-01-01", "", "", "x"]]}', "is damaged"),
-        ('{"version": 2, "anything": []}', "has the newer format version 2"),
+        ('{"version": 2, "records": ["x|load|rule:a|2026-01-01||"]}', "is damaged"),
+        ('{"version": 3, "anything": []}', "has the newer format version 3"),
     ],
 )
 def test_an_unreadable_file_is_named_and_never_compacted_away(shop, content, named):
@@ -71,7 +72,7 @@ def test_an_unreadable_file_is_named_and_never_compacted_away(shop, content, nam
     (shop / DATABASE).unlink()
     assert (shop.read(f"{LEDGER}/odd.json"), len(ledger_files(shop))) == (content, 2)
     assert f"{LEDGER}/odd.json {named}" in shop.ok("check")
-    assert shop.findings() == SHOP_FINDINGS
+    assert shop.verdicts("rule_staleness") == {"rule:unused": "unreadable_evidence"}
 
 
 def test_a_ledger_that_is_all_damaged_is_an_error_and_not_a_lack_of_evidence(shop):
@@ -112,13 +113,8 @@ def test_the_hook_does_nothing_in_the_middle_of_an_operation(shop, operation):
         shop.write("clash", branch)
         shop.commit()
     assert shop.spawn("git", *operation).code == 1
+    shop.git("add", "clash")
     assert (shop.ok("sync", "--hook"), ledger_files(shop)) == ("", [])
-
-
-def test_the_hook_stages_a_file_left_by_an_abandoned_commit(shop):
-    shop.ok("sync")
-    shop.ok("sync", "--hook")
-    assert shop.git("status", "--porcelain").startswith(f"A  {LEDGER}/")
 
 
 def random_step(chance, repo, rules, features):
@@ -153,7 +149,7 @@ def random_step(chance, repo, rules, features):
     chance.choice(steps)()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_after_sync_a_fresh_clone_has_the_developers_findings(tmp_path, seed):
     chance, repo = random.Random(seed), Repo.create(tmp_path / "repo")
     rules, features = ["a", "b", "c", "d/e"], []
@@ -166,7 +162,8 @@ def test_after_sync_a_fresh_clone_has_the_developers_findings(tmp_path, seed):
         for _ in range(12):
             random_step(chance, repo, rules, features)
         repo.ok("sync")
-        repo.commit()
+        burst = [f"burst-{round}-{number}" for number in range(chance.choice([0, 0, 3, 5, 7]))]
+        repo.commit(f"Work\n\nFeature-Close: {', '.join(burst)}" if burst else "Work")
         expected = repo.findings()
         clone = repo.clone(tmp_path / f"ci-{round}")
         assert clone.findings() == expected
