@@ -196,6 +196,24 @@ def test_an_unreadable_row_is_named_and_swallows_no_other(repo):
     assert repo.read(DATA) == store_text("  0a1b2c3d|bug|cut-off|text")
 
 
+def test_a_pass_that_would_join_stray_lines_to_a_row_is_refused(repo):
+    repo.store("  0a1b2c3d|bug|cut-off|text", row("old", "2026-01-01"), "stray|||2026-06-30")
+    before = repo.files()
+    assert ("line 3 has no date and would run into" in repo.run("archive", *NOW).err, repo.files()) == (True, before)
+
+
+def test_an_archive_that_is_a_link_to_the_store_is_refused(repo):
+    repo.store(row("old", "2026-01-01"))
+    (repo / ARCHIVE).symlink_to("data.toon")
+    before = repo.files()
+    assert ("is the store itself" in repo.ok("hook", *NOW), repo.files()) == (True, before)
+
+
+def test_a_long_list_of_moves_is_cut_short(repo):
+    repo.store(*(row(f"n{number}", "2026-01-01") for number in range(23)))
+    assert f"... and 3 more, all in {ARCHIVE}" in repo.ok("archive", *NOW)
+
+
 def test_a_row_put_back_by_the_server_is_not_archived_twice_but_twins_both_are(repo):
     twins = [row("old", "2026-01-01")] * 2
     for _ in range(2):

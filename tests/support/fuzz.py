@@ -63,8 +63,10 @@ RECORDS = {
     for kind, detail in [("load", ""), ("learning", "promoted"), ("distillation", "failed"), ("recording", "manual")]
 }
 OLD_ROW = "  0a1b2c3d|bug|k|a | b\\\n\n  c|||2026-01-01|7d"
+RECALLED = "  1a1b2c3d|bug|k|text|||2026-01-01||1||0.2|1|2026-06-29T08:00:00.000Z"
+ROWS = (row("a", "2026-01-01"), OLD_ROW, row("b", "2026-06-30"), "summaries:", "  a.py: text", RECALLED)
 TARGETS = {
-    "memory": (memory, store_text(row("a", "2026-01-01"), OLD_ROW, row("b", "2026-06-30"), "summaries:").encode()),
+    "memory": (memory, store_text(*ROWS).encode()),
     "table": (table, f"{TABLE_HEAD}| [`a`](x) | done | | 5 Jan 2026 |\n<!-- x -->\n```\n".encode()),
     "ledger": (ledger_file, ledger.serialize(RECORDS)[1]),
 }
