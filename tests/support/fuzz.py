@@ -54,7 +54,7 @@ def ledger_file(data):
     with contextlib.suppress(Problem):
         evidence = ledger.to_evidence(ledger.parse(decode(data), "file"))
         if records := ledger.to_records(evidence):
-            again = ledger.to_evidence(ledger.parse(ledger.serialize(records)[1].decode(), "file"))
+            again = ledger.to_evidence(ledger.parse(ledger.serialize(records, "mark", "  ").decode(), "file"))
             assert (again.learnings, again.distilled) == (evidence.learnings, evidence.distilled)
 
 
@@ -68,7 +68,7 @@ ROWS = (row("a", "2026-01-01"), OLD_ROW, row("b", "2026-06-30"), "summaries:", "
 TARGETS = {
     "memory": (memory, store_text(*ROWS).encode()),
     "table": (table, f"{TABLE_HEAD}| [`a`](x) | done | | 5 Jan 2026 |\n<!-- x -->\n```\n".encode()),
-    "ledger": (ledger_file, ledger.serialize(RECORDS)[1]),
+    "ledger": (ledger_file, ledger.serialize(RECORDS, "mark", "  ")),
 }
 
 if __name__ == "__main__":
