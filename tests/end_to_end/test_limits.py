@@ -19,6 +19,11 @@ def capped(repo, *words, env=None):
     return done.out + done.err
 
 
+def stage_something(repo):
+    """The sync hook leaves an empty commit alone."""
+    repo.git("add", repo.write("work.txt"))
+
+
 @pytest.mark.parametrize(("name", "limit"), [(DATA, 64), (SETTINGS, 1), (TABLE, 16), (f"{LEDGER}/x.json", 64)])
 def test_a_file_past_its_limit_is_refused_unread(repo, name, limit):
     os.truncate(repo.write(name), 2048 * MIB)
@@ -57,6 +62,7 @@ def test_a_pipe_in_place_of_a_file(repo):
 def test_a_hook_that_overruns_gives_up(repo, command):
     repo.write(SETTINGS, "timeline: {close_pattern: '(?P<slug>(a+)+)b'}")
     repo.commit("a" * 60)
+    stage_something(repo)
     assert "gave up after 1 s" in capped(repo, *command, "--timeout=1")
 
 
@@ -78,6 +84,7 @@ def test_a_symlink_cannot_make_a_hook_write_outside_the_project(shop, tmp_path, 
     if (shop / link).exists():
         (shop / link).rename(outside / "target")
     (shop / link).symlink_to(outside / "target")
+    stage_something(shop)
     before = files_below(outside)
     output = capped(shop, "hook", "--report=junit=report.xml") + capped(shop, "sync", "--hook")
     assert files_below(outside) == before
