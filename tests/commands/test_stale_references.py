@@ -72,6 +72,33 @@ def test_it_must_have_been_named_while_it_lived(repo):
     assert stale(repo) == {"lib/a.ts": None}
 
 
+def test_a_line_that_was_written_after_the_removal_is_left_alone(repo):
+    start(repo, "Prices are in `lib/a.ts`, beside `lib/b.ts`.", "lib/a.ts", "lib/b.ts")
+    remove(repo, "lib/a.ts")
+    repo.write(
+        "AGENTS.md",
+        "This mirrors `lib/a.ts`.\n\nThe prices are\nin `lib/a.ts`, beside `x/y.ts`.\n\nRead [it](lib/a.ts).",
+    )
+    assert [found["line"] for found in findings(repo)] == [4, 6]
+
+
+def test_a_file_whose_paths_are_mostly_made_up_is_left_alone(repo):
+    made_up = "`src/user.ts` `src/cart.ts` `src/order.ts` `src/auth.ts`"
+    start(repo, {"AGENTS.md": made_up, "CLAUDE.md": "`src/user.ts` `src/auth.ts`"}, "src/auth.ts")
+    remove(repo, "src")
+    assert [found["path"] for found in findings(repo)] == ["CLAUDE.md"]
+
+
+def test_a_file_that_became_a_folder_of_parts_is_only_suggested(repo):
+    start(repo, "`lib/a.ts` `lib/b.ts`", "lib/a.ts", "lib/b.ts")
+    for name, part in (("a", "first"), ("b", "index")):
+        repo.write(f"lib/{name}/{part}.ts", repo.read(f"lib/{name}.ts") + "more")
+        repo.write(f"lib/{name}/second.ts", name)
+    remove(repo, "lib/a.ts", "lib/b.ts")
+    repo.ok("fix", *ONLY)
+    assert repo.read("AGENTS.md") == "`lib/a.ts` `lib/b/index.ts`"
+
+
 def test_where_a_reference_counts_from(repo):
     memory = "`ui/a.ts` `../bin/b.sh` `/bin/c.sh` `deep/d.ts` `e.ts` `bin/kept.sh` `../../outside.md`"
     gone = ("web/ui/a.ts", "bin/b.sh", "bin/c.sh", "api/very/deep/d.ts", "api/e.ts")
@@ -94,24 +121,29 @@ SILENT = {
     "`setup.cfg`": "tests/project/setup.cfg",
     "`notes/<day>.md`": "notes/monday.md",
     "`apps/*/service`": "apps/shop/service/a.go",
-    "`views/`": "web/views/a.ts",
+    "`src/auth/`": "web/src/auth/a.ts",
+    "`@shop/menu` or @shop/menu": "shop/menu/a.ts",
+    "`POST /data`": "data/a.json",
+    "Read `run/report.md`. Write it to `run/report.md`": "run/report.md",
+    "`deploys/`": "deploys/a.tf",  # Code mentions it.
+    "We read `lib/twice.ts`. That `twice.ts` was removed": "lib/twice.ts",
     "`.changeset/pre.json`": ".changeset/pre.json",
 }
 
 
 def test_the_guards(repo):
-    memory = "\n\n".join([*SILENT, "`lib/gone.ts` and `noted.ts`, and [mail](jobs/mail.py)"])
-    start(repo, memory, *SILENT.values(), "lib/gone.ts", "lib/noted.ts", "server/jobs/mail.py")
-    remove(repo, *SILENT.values(), "lib/gone.ts", "lib/noted.ts")
+    memory = "\n\n".join([*SILENT, "`lib/gone.ts`, `help/`, `noted.ts`, and [mail](jobs/mail.py)"])
+    start(repo, memory, *SILENT.values(), "lib/gone.ts", "help/a.md", "lib/noted.ts", "server/jobs/mail.py")
+    remove(repo, *SILENT.values(), "lib/gone.ts", "help/a.md", "lib/noted.ts")
     repo.write(".gitignore", "out/\n")
-    repo.write("lib/module.ts", "open('prefs.toml')\n// As in noted.ts\n")
+    repo.write("lib/module.ts", "open('prefs.toml', './deploys/a', 'site/help/')\n// As in noted.ts\n")
     (repo / "shared").symlink_to("server")
     repo.commit()
     repo.write("lib/again.ts")
     repo.write(".git/info/exclude", "gone.ts\n")
     last = memory.count("\n") + 1
     assert {(f["reference"], f["line"]) for f in findings(repo)} == {
-        (name, last) for name in ("lib/gone.ts", "noted.ts", "jobs/mail.py")
+        (name, last) for name in ("lib/gone.ts", "help/", "noted.ts", "jobs/mail.py")
     }
 
 

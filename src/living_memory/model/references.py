@@ -8,7 +8,9 @@ from living_memory.model.unjudged import Why
 
 Form = Literal["link", "import", "code", "word", "drawn", "script"]
 """`word` stands in prose, and `drawn` in a directory tree."""
-Excuse = Literal["", "wording", "marked"]
+POINTERS = ("link", "import")
+Excuse = Literal["", "wording", "made", "marked"]
+"""`made` is wording which says that the path is yet to be written."""
 
 
 class Mention(NamedTuple):

@@ -114,7 +114,12 @@ class Renames:
         others = (self._lines(diff.added[name]) for name in nearest if len(lost) >= _SPLIT_SHARE * len(lines))
         elsewhere = {line for other in others for line in lost & other}
         has_a_namesake = _name(path) != _name(to) and _name(path) in map(_name, nearest[:5])
-        return Move(to, has_a_namesake or (bool(elsewhere) and len(elsewhere) >= _SPLIT_SHARE * len(lines)))
+        parts = f"{path.rpartition('.')[0]}/"
+        is_one_part = to.startswith(parts) and not _name(to).startswith(("index.", "mod.", "__init__."))
+        is_one_part = is_one_part and any(name.startswith(parts) for name in diff.added)
+        return Move(
+            to, has_a_namesake or is_one_part or (bool(elsewhere) and len(elsewhere) >= _SPLIT_SHARE * len(lines))
+        )
 
     def _lines(self, blob: str) -> set[bytes]:
         """Without the blank lines and lone brackets that any two files share."""

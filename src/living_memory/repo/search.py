@@ -33,8 +33,13 @@ def mentioned(tree: Tree, words: Iterable[str], is_code: Callable[[str], bool]) 
     found = {word for word in wanted if not changed.issuperset(places[word])}
     for change in changes if found != wanted else ():
         text = _text(tree, change) if is_code(change.path) else ""
-        found |= {word for word in wanted if word in text and word in _COMMENT.sub("", text)}
+        found |= {word for word in wanted if word in text and _stands_in(word, _COMMENT.sub("", text))}
     return found
+
+
+def _stands_in(word: str, text: str) -> bool:
+    """A file may lie anywhere. A folder's name at the end of a longer path, or of an address, is another folder."""
+    return bool(re.search(r"\.\w+$", word) or re.search(rf"(?<![\w-])(?<![\w-]/){re.escape(word)}", text))
 
 
 def _text(tree: Tree, change: Change) -> str:
@@ -52,6 +57,6 @@ def _search(tree: Tree, words: set[str], is_code: Callable[[str], bool]) -> dict
     for record in output.split("\n"):
         path, _, line = record[len(head) + 1 :].partition("\0")
         for word in words if is_code(path) and not _COMMENT.match(line) else ():
-            if word in line:
+            if word in line and _stands_in(word, line):
                 places[word].add(path)
     return {word: sorted(paths) for word, paths in places.items()}

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from living_memory.formats.markdown import Block, Span, spans_in
 from living_memory.model.errors import Problem
-from living_memory.model.references import Excuse, Form, Mention
+from living_memory.model.references import POINTERS, Excuse, Form, Mention
 from living_memory.rules.references.commands import commands_in
 from living_memory.rules.references.drawings import drawn_in, is_drawing
 from living_memory.rules.references.path_words import LONGEST, Word, path_in, words_in
@@ -58,10 +58,9 @@ def mentions_in(lines: list[str], passages: list[tuple[Block, str, list[Span]]])
             number = block.first + row
             # Above a fence, the comment keeps all of it, since inside one it would be shown.
             kept = number in marked or number - 1 in alone or (block.kind == "code" and block.first - 2 in alone)
-            worded = (
-                form not in ("link", "import") and wording and (in_example or wording.excuses(word.start, word.end))
-            )
-            excuse: Excuse = "marked" if kept else "wording" if worded else ""
+            excuse: Excuse = "marked" if kept else ""
+            if wording and not kept and form not in POINTERS:
+                excuse = wording.excuse(word.start, word.end) or ("wording" if in_example else "")
             ids[number] = ids.get(number) or line_id(lines[number])
             place = (number + 1, word.start - starts[row] + 1, ids[number])
             is_mould = word.name[-1] == "/" and bool(_MOULD.match(text, word.end))

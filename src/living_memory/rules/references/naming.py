@@ -1,14 +1,20 @@
-"""Whether some memory file named a thing just before a commit removed it."""
+"""Whether some memory file named a thing, in much the same words, just before a commit removed it."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from living_memory.model.memory_files import MemoryFile
+from living_memory.model.references import POINTERS, Mention
 from living_memory.repo.files import MIB, decode
 from living_memory.repo.git import GitError
 from living_memory.repo.past import Past
 from living_memory.repo.tree import blob_of
 from living_memory.rules.places import may_be_memory
+
+_AROUND = 80
+"""Characters on each side of a reference."""
+_ALIKE = 0.6
+"""The share of the words there that must be as old as the removal. Who wrote them later may well have known."""
 
 
 class Naming:
@@ -18,26 +24,22 @@ class Naming:
         self._unversioned = [path for path in paths if not may_be_memory(path)]
         self._texts: dict[str, str | None] = {}
         self._blobs: dict[int, dict[str, str]] = {}
+        self._lines: dict[str, list[str]] = {}
 
-    def named_before(self, number: int, words: str, likeliest: str) -> bool | None:
-        """`words` may stand apart on one line. None if a partial clone lacks the files that could tell."""
-        past = self._past
+    def named_before(self, number: int, file: MemoryFile, mention: Mention) -> bool | None:
+        """None if a partial clone lacks the files that could tell."""
+        past, parts = self._past, _parts_of(mention)
         parent = past.id_of(number - 1) or ""
-        key = f"named {parent} {words}"
+        key = f"named {parent} {mention.form} {mention.line_id} {mention.column} {parts}"
         if key not in past.answers or (not past.answers[key] and past.answers[f"{key} in"] != self._unversioned):
-            parts = words.split("\n")
-            pattern = re.compile(
-                "[^\n]*".join(
-                    rf"(?<![\w-]){re.escape(part)}(?![\w-]|[.:]\w*[a-z])"
-                    if part[-1] != "/"
-                    else rf"(?<![\w-]){re.escape(part)}"
-                    for part in parts
-                )
-            )
-            complete = True
-            for text in self._texts_before(number, parent, likeliest):
+            ends = ("" if part[-1] == "/" else r"(?![\w-]|[.:]\w*[a-z])" for part in parts)
+            pattern = ".{0,200}?".join(rf"(?<![\w-]){re.escape(p)}{end}" for p, end in zip(parts, ends, strict=True))
+            words, complete = self._words_around(file, mention), True
+            for text in self._texts_before(number, parent, past.tree.prefix + file.path):
                 complete = complete and text is not None
-                if text and parts[-1] in text and pattern.search(text):
+                matches = re.finditer(pattern, text) if text and parts[-1] in text else ()
+                near = (_words(m.string[max(0, m.start() - 2 * _AROUND) : m.end() + 2 * _AROUND]) for m in matches)
+                if any(len(words & then) >= _ALIKE * len(words) for then in near):
                     past.answers[key] = True
                     break
             else:
@@ -45,6 +47,15 @@ class Naming:
                     return None
                 past.answers[key], past.answers[f"{key} in"] = False, self._unversioned
         return bool(past.answers[key])
+
+    def _words_around(self, file: MemoryFile, mention: Mention) -> set[str]:
+        """None for a link, which is broken whoever wrote it."""
+        if mention.form in POINTERS:
+            return set()
+        if file.path not in self._lines:
+            self._lines[file.path] = decode(self._past.tree.read(file.path, MIB, cut=True) or b"").split("\n")
+        line = "".join(self._lines[file.path][mention.line - 1 : mention.line])
+        return _words(line[max(0, mention.column - _AROUND) : mention.column + len(mention.written) + _AROUND])
 
     def _texts_before(self, number: int, parent: str, likeliest: str) -> Iterator[str | None]:
         if number not in self._blobs:
@@ -65,3 +76,16 @@ class Naming:
             return decode(git.blob(name, MIB)[1]).replace("\\", "/")
         except GitError:
             return None if git.is_partial else ""
+
+
+def _parts_of(mention: Mention) -> list[str]:
+    """They may stand apart on one line."""
+    if mention.form == "script":
+        return [mention.tool.split()[0], mention.name]
+    name = re.sub(r"^(?:\.{0,2}/)+", "", mention.written.replace("\\", "/"))
+    return [name.rstrip("/") if "/" in name[:-1] else name]
+
+
+def _words(text: str) -> set[str]:
+    """Without paths, which `fix` may have changed since."""
+    return set(re.findall(r"\w+", re.sub(r"[\w.-]*[/\\.]\w[\w./\\-]*", " ", text.lower())))

@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from living_memory.model.references import Mention
+from living_memory.model.references import POINTERS, Mention
 from living_memory.repo.past import Past
 from living_memory.rules.places import is_foreign
 from living_memory.rules.references.presence import Presence, joined
@@ -58,14 +58,16 @@ def is_present(mention: Mention, bases: list[str], presence: Presence) -> bool:
     places = places_of(mention, bases)
     if not places or any(map(presence.is_tracked, places)):
         return True
-    return mention.form not in ("link", "import") and presence.is_tail(tail_of(mention))
+    return mention.form not in POINTERS and presence.is_tail(tail_of(mention))
 
 
 def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presence) -> Removal | None:
-    tail, is_pointer = tail_of(mention), mention.form in ("link", "import")
+    tail, is_pointer = tail_of(mention), mention.form in POINTERS
     is_bare, is_plain = "/" not in tail.rstrip("/"), re.search(r"\.\w+$|/$", tail)
     if not is_pointer and (tail in _EVERYWHERE or (mention.form == "word" and not is_plain and tail.count("/") < 2)):
         return None  # In prose, "client/server" is no path.
+    if not is_plain and (mention.form == "import" or (mention.name[0] == "/" and is_bare)):
+        return None  # `@shop/menu` is a package, and `/menu` a route or a command.
     removed = past.removals(last_name(mention))
     # `Shop.Core` names a project, wherever its folder is.
     may_be_folder = is_pointer or "/" in mention.within + mention.name
@@ -78,7 +80,13 @@ def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presenc
     if mention.form == "drawn" and (top := mention.within.partition("/")[0]):
         is_a_folder_here = presence.is_tail(f"{top}/") or past.ever_removed(top)
         found = [item for item in found if not is_a_folder_here or f"/{top}/" in f"/{item.path}"]
-    is_partial = is_plain and not mention.name.startswith(("/", "../")) and not (is_bare and mention.form == "word")
+    # Any project has a `src/auth/`, so the tail of a folder proves nothing.
+    is_partial = (
+        is_plain
+        and tail[-1] != "/"
+        and not mention.name.startswith(("/", "../"))
+        and not (is_bare and mention.form == "word")
+    )
     if is_partial and not is_pointer and (is_bare or not found):
         ends = (item for item in removed.items() if item[0].endswith(f"/{tail}") and _is_ours(item[0], tail, bases))
         found += [Removal(path, number, None) for path, number in ends if not (found and presence.is_ignored(path))]

@@ -4,7 +4,7 @@ import posixpath
 import re
 from urllib.parse import quote
 
-from living_memory.model.references import Mention
+from living_memory.model.references import POINTERS, Mention
 from living_memory.rules.references.paths import Removal, places_of, tail_of
 from living_memory.rules.references.presence import Presence
 
@@ -22,7 +22,7 @@ def reworded(
         not to.startswith(base) or to[len(base) :].rstrip("/").count("/") > name.rstrip("/").count("/")
     ):
         return None  # The drawing needs another branch.
-    stays_put = is_relative or mention.within or mention.form in ("link", "import")
+    stays_put = is_relative or mention.within or mention.form in POINTERS
     if not to.startswith(base) and not stays_put:
         base = prefix if to.startswith(prefix) else ""
     new = posixpath.relpath(f"/{to}", f"/{base}")
@@ -33,7 +33,7 @@ def reworded(
     new += "/" * name.endswith("/")
 
     live = [path for path in places_of(mention._replace(name=new), bases) if presence.is_tracked(path)]
-    if live and live[0].rstrip("/") != to.rstrip("/") and mention.form not in ("link", "import"):
+    if live and live[0].rstrip("/") != to.rstrip("/") and mention.form not in POINTERS:
         return None
     return _as_written(new, mention)
 

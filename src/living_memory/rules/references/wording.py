@@ -5,13 +5,14 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from living_memory.formats.markdown import Block
+from living_memory.model.references import Excuse
 
 _PAST = (
     r"\b(?:removed|deleted|renamed|moved|replace[ds]|supersede[ds]|deprecated|retired|obsolete|dropped|migrated|gone"
     r"|no longer|any ?more|used to (?:be|live|have|hold|contain|exist|sit)|previously|formerly|former|originally"
     r"|historical(?:ly)?|was|were|had|the old|(?:extracted|ported|split|merged|folded) (?:out |in)?(?:from|of|to))\b"
-    r"|\b(?:does|do|did)(?: not|n.t) exist|~~"
-    r"|删除|移除|废弃|弃用|已迁移|不再|旧|削除|廃止|以前|삭제|제거|удал[её]н|eliminad|removid|supprim|entfernt"
+    r"|\b(?:does|do|did)(?: not|n.t) exist|~~|\[x\]|\bonly exists? (?:on|in)\b"
+    r"|删除|移除|废弃|弃用|已迁移|不再|旧|削除|廃止|以前|삭제|제거|대체|역사|이전|替代|取代|удал[её]н|eliminad|removid|supprim|entfernt"
 )
 _NEGATION = (
     r"\b(?:never|not|no|nor|avoid|instead of|rather than|without|wrong|bad|incorrect)\b"
@@ -31,11 +32,15 @@ _NAMING = r"\b(?:(?:pascal|camel|kebab|snake|lower|upper)[ -]?case|naming)\b"
 
 _ANYWHERE = re.compile(f"{_PAST}|{_IF_PRESENT}|{_NAMING}")
 _BEFORE = re.compile(f"{_NEGATION}|{_EXAMPLE}|{_TO_BE_MADE}")
+_WRITTEN_TO = re.compile(
+    r"\b(?:(?:writ(?:es?|ten|ing)|sav(?:e[sd]?|ing)|outputs?|exports?)(?: \w+){0,4} (?:to|into|as)"
+    r"|writes|creates|generate[sd]|produces|emits)(?: the| an?)?\W{0,4}$"
+)
 _RIGHT_AFTER = re.compile(r"\W{0,4}(?:(?:is|are|will be|gets?) (?:\w+ )?(?:generated|created|written)|new\)|to be )")
 _HEADING = re.compile(
     r"\b(?:removed|deleted|deprecated|retired|obsolete|history|historical|changelog|change log"
-    r"|recent (?:changes|updates)|completed|previous|before|old|lessons learned|anti-?patterns?"
-    rf"|examples?|samples?|templates?|naming|planned|roadmap|future)\b|{_DATE}"
+    r"|recent (?:changes|updates)|completed|previous|before|old|lessons learned|what happened|case study"
+    rf"|anti-?patterns?|examples?|samples?|templates?|naming|planned|roadmap|future)\b|{_DATE}"
 )
 _COLUMN = re.compile(
     r"\b(?:old|before|was|previous|former|from|legacy|removed|deprecated|examples?|avoid|wrong|bad|don.t)\b"
@@ -58,19 +63,19 @@ class Wording:
         self._is_set_aside = _sets_aside(block.headings[1:] or block.headings, block.leads)
         self._is_dated = block.kind != "code" and bool(re.search(_DATE, self._text))
 
-    def excuses(self, start: int, end: int) -> bool:
-        if self._is_set_aside or self._is_dated:
-            return True
+    def excuse(self, start: int, end: int) -> Excuse:
         at = bisect_right(self._starts, start, hi=len(self._starts) - 1)
         before = self._text[max(self._starts[at - 1], start - _REACH) : start]
         after = self._text[end : min(self._starts[at], end + _REACH)]
+        clause, title = re.split(r"[;|]| [-\u2013\u2014]+ ", before)[-1], ""
+        if _WRITTEN_TO.search(clause) or _RIGHT_AFTER.match(after):
+            return "made"
         if self._block.header and start < 10 * _REACH:
             cells = _words_alone(self._block.header[:_REACH]).strip().strip("|").split("|")
             column = self._text[:start].strip().removeprefix("|").count("|")
-            if _COLUMN.search("".join(cells[column : column + 1])):
-                return True
-        clause = re.split(r"[;|]| [-\u2013\u2014]+ ", before)[-1]
-        return bool(_ANYWHERE.search(f"{before} {after}") or _BEFORE.search(clause) or _RIGHT_AFTER.match(after))
+            title = "".join(cells[column : column + 1])
+        aside = self._is_set_aside or self._is_dated or _COLUMN.search(title)
+        return "wording" if aside or _ANYWHERE.search(f"{before} {after}") or _BEFORE.search(clause) else ""
 
 
 def _words_alone(text: str) -> str:
