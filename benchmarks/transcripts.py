@@ -31,7 +31,7 @@ SKILLS, SESSION_MEGABYTES, OTHERS = 20, 5, 1000
 
 
 def session(root: Path, size: int) -> bytes:
-    """Turns of a thought, a call and its result, with a skill now and then. A line averages 2.4 kB."""
+    """Turns of a thought, a call and its result, with a skill in every 100 lines. One read in ten is of Markdown."""
     chance, lines = random.Random(0), []
     code = "".join(path.read_text() for path in sorted(Path(json.__file__).parent.glob("*.py")))
 
@@ -49,16 +49,20 @@ def session(root: Path, size: int) -> bytes:
         size -= len(lines[-1])
 
     while size > 0:
-        if len(lines) % 20 == 0:
-            folder = root / f".claude/skills/skill-{len(lines) // 20 % (SKILLS - 1)}"
+        if len(lines) % 100 == 0:
+            folder = root / f".claude/skills/skill-{len(lines) // 100 % (SKILLS - 1)}"
             add("user", {"type": "text", "text": f"Base directory for this skill: {folder}\n{text(2000)}"}, isMeta=True)
         add(
             "assistant",
             chance.choice([{"type": "thinking", "thinking": text(1200)}, {"type": "text", "text": text(500)}]),
         )
+        suffix = "py" if chance.randrange(10) else "md"
         name, given = chance.choice(
             [
-                ("Read", {"file_path": f"{root}/src/part{chance.randrange(50)}/file.py"}),
+                (
+                    "Read",
+                    {"file_path": f"{root}/part{chance.randrange(50)}/file.{suffix}"},
+                ),
                 ("Bash", {"command": "python -m pytest tests/test_file.py -q 2>&1 | tail -20"}),
                 ("Edit", {"file_path": f"{root}/src/file.py", "old_string": text(400), "new_string": text(600)}),
             ]

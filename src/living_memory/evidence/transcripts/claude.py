@@ -9,6 +9,7 @@ from living_memory.evidence.transcripts.uses import (
     Record,
     Use,
     file,
+    has_any,
     items,
     part,
     read_by_shell,
@@ -18,8 +19,10 @@ from living_memory.evidence.transcripts.uses import (
 from living_memory.model.agents import Role
 
 FILES = ("projects/*/*.jsonl", "projects/*/*/subagents/**/agent-*.jsonl")
-BULK = (b'"tool_result"', b'"thinking"')
-SIGNS = (b'"tool_use"', b'"attachment"', b"directory for this skill: ", b"<command-name>")
+_HEAD = 400
+_SAID = (SKILL_FOLDER.encode(), b"<command-name>")
+_BY_NAME = re.compile(rb'"name": ?"(?:Skill|SlashCommand|Agent|Task)"')
+_CALL = re.compile(rb'"name": ?"(?:Skill|SlashCommand|Agent|Task|Read|Bash|PowerShell)"')
 _BOOKKEEPING = re.compile(
     r"summary|system|progress|tag|pr-link|.*(?:mode|title|prompt)|(?:file-history|queue|agent|api)-.*"
 )
@@ -46,6 +49,17 @@ def is_talk(record: Record) -> bool:
 
 def is_bookkeeping(record: Record) -> bool:
     return "attachment" in record or bool(_BOOKKEEPING.fullmatch(text(record, "type")))
+
+
+def may_hold_a_use(line: bytes, hints: tuple[bytes, ...]) -> bool:
+    if line.find(b'"tool_result"', 0, _HEAD) >= 0:
+        return False
+    if line.find(b'"assistant"', 0, _HEAD) >= 0:
+        call = _CALL.search(line)
+        return bool(call and (_BY_NAME.search(line, call.start()) or has_any(line, hints, call.end())))
+    if has_any(line, _SAID) or _CALL.search(line):
+        return True
+    return line.find(b'"attachment"') >= 0 and has_any(line, hints)
 
 
 def uses(record: Record, folder: str) -> Iterator[Use]:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from living_memory.evidence.transcripts.uses import Record, Use, file, items, part, read_by_shell, text
+from living_memory.evidence.transcripts.uses import Record, Use, file, has_any, items, part, read_by_shell, text
 
 FILES = ("sessions/**/rollout-*", "archived_sessions/**/rollout-*")
-BULK = (b'"function_call_output"', b'"reasoning"')
-SIGNS = (b'"function_call"', b'"CommandExecution"', b"<skill>", b"AGENTS.md instructions for ")
+_HEAD = 400
+_SIGNS = (b'"function_call"', b'"CommandExecution"', b"<skill>", b"AGENTS.md instructions for ")
 _LOADED = re.compile(r"<skill>\s*<name>.*</name>\s*<path>(.+)</path>|# AGENTS\.md instructions for (.+)")
 
 
@@ -33,6 +33,12 @@ def is_talk(record: Record) -> bool:
 
 def is_bookkeeping(record: Record) -> bool:
     return record.get("type") in ("session_meta", "turn_context")
+
+
+def may_hold_a_use(line: bytes, hints: tuple[bytes, ...]) -> bool:
+    if line.find(b'"function_call_output"', 0, _HEAD) >= 0:
+        return False
+    return has_any(line, hints) and has_any(line, _SIGNS)
 
 
 def uses(record: Record, folder: str) -> Iterator[Use]:

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from living_memory.evidence.transcripts.uses import Record, Use, file, read_by_shell, text
+from living_memory.evidence.transcripts.uses import Record, Use, file, has_any, read_by_shell, text
 from living_memory.model.agents import Role
 
 FILES = ("session-state/*/events.jsonl",)
-BULK = (b'"tool.execution_complete"',)
-SIGNS = (b'"tool.execution_start"', b'"skill.invoked"', b'"instruction_discovered"', b'"subagent.s')
+_HEAD = 400
 _TALK = ("user.message", "assistant.message", "tool.execution_start", "skill.invoked", "subagent.started")
 
 
@@ -30,6 +29,12 @@ def is_talk(record: Record) -> bool:
 
 def is_bookkeeping(record: Record) -> bool:
     return text(record, "type").startswith(("session.", "system."))
+
+
+def may_hold_a_use(line: bytes, hints: tuple[bytes, ...]) -> bool:
+    if line.find(b'"tool.execution_complete"', 0, _HEAD) >= 0:
+        return False
+    return has_any(line, (b'"skill.invoked"', b'"subagent.s')) or has_any(line, hints)
 
 
 def uses(record: Record, folder: str) -> Iterator[Use]:

@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from living_memory.evidence.transcripts.uses import Record, Use, file, items, read_by_shell, skill_in, text
+from living_memory.evidence.transcripts.uses import Record, Use, file, has_any, items, read_by_shell, skill_in, text
 from living_memory.model.agents import Role
 
 FILES = ("tmp/*/chats/**/*.json*",)
-BULK = ()
-SIGNS = (b'"toolCalls"', b'"displayContent"')
 _CONTEXT = re.compile(r"(?m)^--- Context from: (.+) ---$")
 
 
@@ -38,6 +36,10 @@ def is_talk(record: Record) -> bool:
 
 def is_bookkeeping(record: Record) -> bool:
     return "$set" in record or record.get("type") in ("info", "warning", "error") or "projectHash" in record
+
+
+def may_hold_a_use(line: bytes, hints: tuple[bytes, ...]) -> bool:
+    return has_any(line, (b'"activate_skill"', b'"displayContent"')) or has_any(line, hints)
 
 
 def uses(record: Record, folder: str) -> Iterator[Use]:

@@ -1,8 +1,10 @@
 """Reads transcripts in JSON Lines, each from where the last pass stopped."""
 
+import io
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from functools import partial
 from glob import escape, iglob
 from itertools import islice
@@ -16,7 +18,6 @@ from living_memory.model.dates import parse_time
 LONGEST_LINE = 8 * 1024 * 1024
 """A longer one holds a picture or the like, and is passed over in pieces."""
 _BATCH = 256 * 1024
-_HEAD = 512
 _LINES_TO_TELL = 1000
 
 
@@ -25,13 +26,8 @@ class Format(Protocol):
     def FILES(self) -> tuple[str, ...]:
         """Globs below `home`."""
 
-    @property
-    def SIGNS(self) -> tuple[bytes, ...]:
-        """A line without one of these holds no use, and is not parsed."""
-
-    @property
-    def BULK(self) -> tuple[bytes, ...]:
-        """Nor does one that has one of these near its start."""
+    def may_hold_a_use(self, line: bytes, hints: tuple[bytes, ...]) -> bool:
+        """Spares most lines their parsing. The path of any memory file has one of the hints in it."""
 
     def home(self) -> str: ...
 
@@ -76,13 +72,7 @@ def _read_file(form: Format, reading: Reading, path: str, known: Log | None) -> 
             return log
         if known and known.state == "read" and known.first == log.first and known.offset <= log.size:
             log = known._replace(size=log.size)
-        file.seek(log.offset)
-        found: list[tuple[float, Use]] = []
-        log = _read_on(
-            form, reading, file, log, lambda at, record: found.extend((at, use) for use in form.uses(record, folder))
-        )
-    reading.take(found)
-    return log
+        return _read_on(form, reading, file, log, folder)
 
 
 def _identify(form: Format, reading: Reading, path: str, file: BinaryIO) -> tuple[Log, str]:
@@ -103,30 +93,25 @@ def _identify(form: Format, reading: Reading, path: str, file: BinaryIO) -> tupl
     return Log("unknown" if is_ours else "idle", last=found.st_mtime, size=found.st_size), ""
 
 
-def _read_on(form: Format, reading: Reading, file: BinaryIO, log: Log, see: Callable[[float, Record], None]) -> Log:
-    signs, bulk = form.SIGNS, form.BULK
-    offset, last = log.offset, log.last
+def _read_on(form: Format, reading: Reading, file: BinaryIO, log: Log, folder: str) -> Log:
+    may_hold_a_use, hints = form.may_hold_a_use, reading.places.hints
+    found: list[tuple[float, Use]] = []
+    newest: deque[bytes] = deque(maxlen=2)
+    file.seek(log.offset)
     while data := file.read(_BATCH):
         data += file.readline(LONGEST_LINE)
-        start, size, find = 0, len(data), data.find
-        while start < size:
-            end = find(b"\n", start) + 1 or size
-            for sign in bulk:
-                if find(sign, start, min(end, start + _HEAD)) >= 0:
-                    break
-            else:
-                for sign in signs:
-                    if find(sign, start, end) >= 0:
-                        record = _parse(data[start:end])
-                        see(_time_of(record) or last, record)
-                        break
-            start = end
-        last = max(last, _last_talk(form, data, reading))
+        newest.append(data)
+        for record in [_parse(line) for line in io.BytesIO(data) if may_hold_a_use(line, hints)]:
+            if uses := [use for use in form.uses(record, folder) if reading.concerns(use)]:
+                at = _time_of(record)
+                found += [(log.last if at is None else at, use) for use in uses]
         if whole := data.rfind(b"\n") + 1:  # A line that is still being written is read again next time.
-            offset = file.tell() - size + whole
-        if not reading.may_read(size):
-            return log._replace(last=last, offset=offset, size=-1)
-    return log._replace(last=last, offset=offset)
+            log = log._replace(offset=file.tell() - len(data) + whole)
+        if not reading.may_read(len(data)):
+            log = log._replace(size=-1)
+            break
+    reading.take(found)
+    return log._replace(last=max(log.last, _last_talk(form, b"".join(newest), reading)))
 
 
 def _last_talk(form: Format, data: bytes, reading: Reading) -> float:

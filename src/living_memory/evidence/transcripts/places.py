@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 
 from living_memory.evidence.transcripts.uses import Use
@@ -47,6 +47,14 @@ def _keys(file: MemoryFile) -> Iterator[str]:
             yield from (f"{agent} {name.role}{key}" for agent in name.readers if agent in TRANSCRIBED for key in keys)
 
 
+def _hint(path: str) -> bytes:
+    """Letters that a mention of this file or skill's folder has, however JSON escapes the rest."""
+    if path.endswith("/") and "skills" in path:
+        return b"skills"
+    ending: str = re.findall(r"\.?[A-Za-z0-9]*$", path.rstrip("/"))[0]
+    return ending.encode()
+
+
 class Places:
     def __init__(self, project: Project, catalogue: Catalogue, former_tops: Sequence[str]) -> None:
         """`former_tops` are the keys of worktrees that an earlier run saw, and that may be gone by now."""
@@ -55,6 +63,8 @@ class Places:
         self.top_keys = {*former_tops, *map(key_of, self.tops)}
         self._from_top = cache(self._find_folder)
         self._names = {posixpath.basename(key.rstrip("/")) for key in catalogue}
+        self.hints = tuple({_hint(key) for key in catalogue if key.partition(" ")[0] not in TRANSCRIBED})
+        self.files_of = lru_cache(4096)(self._files_of)
 
     def owns(self, folder: str) -> bool:
         return self._from_top(folder) is not None
@@ -75,7 +85,7 @@ class Places:
         is_ours = not os.path.lexists(os.path.join(top, ".git")) or Project(top).state_dir == self._project.state_dir
         return _CLAUDES_WORKTREE.sub("", below) if is_ours else None
 
-    def files_of(self, use: Use, agent: str) -> list[str]:
+    def _files_of(self, use: Use, agent: str) -> list[str]:
         catalogue, prefix = self._catalogue, self._project.prefix
         if use.role:
             key = f"{agent} {use.role} "

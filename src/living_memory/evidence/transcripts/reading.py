@@ -49,6 +49,9 @@ class Reading:
         self.is_behind = not self.spend(size) or self.is_behind
         return not self.is_behind
 
+    def concerns(self, use: Use) -> bool:
+        return use.is_call or bool(self.places.files_of(use, self.agent))
+
     def take(self, found: list[tuple[float, Use]]) -> None:
         """From one transcript. A skill's name may also be a personal skill's, so it counts only for lack of paths."""
         has_paths = any(use.is_call for _, use in found)

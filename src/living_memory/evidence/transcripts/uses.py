@@ -26,6 +26,13 @@ class Use(NamedTuple):
     """The agent says that it ran the skill at this path."""
 
 
+def has_any(line: bytes, words: tuple[bytes, ...], start: int = 0) -> bool:
+    for word in words:  # noqa: SIM110 - this runs on most lines of a gigabyte
+        if line.find(word, start) >= 0:
+            return True
+    return False
+
+
 def part(record: object, *keys: str) -> Any:
     for key in keys:
         record = record.get(key) if isinstance(record, dict) else None
