@@ -49,7 +49,8 @@ def run(arguments: Namespace) -> int:
     origin = find_origin(os.path.abspath(repo) if repo and os.path.isdir(repo) else repo, arguments.rev)
     site = Site(sources.git, origin, bool(sources.store and sources.store.is_encrypted()))
     plan = plan_setup(site, sources)
-    say(f"Agents: {', '.join(AGENTS[agent].title for agent in plan.agents) or 'none found'}")
+    in_general = "any that reads AGENTS.md" if sources.project.exists("AGENTS.md") else "none found"
+    say(f"Agents: {', '.join(AGENTS[agent].title for agent in plan.agents) or in_general}")
     say(*([f"Memory store: {os.path.dirname(sources.store.path)}"] if sources.store else []))
     say(f"Hook manager: {plan.manager.TITLE}", f"CI: {', '.join(plan.services) or 'none found'}", "")
     plan = plan._replace(edits=_carry_out(site, plan.edits, dry_run))
@@ -122,7 +123,7 @@ def _show_findings(sources: Sources) -> None:
     results = tuple(r._replace(notes=tuple(n for n in r.notes if n in (*r.warnings, *r.caveats))) for r in found)
     say("")
     emit(text.render(report._replace(results=results), Options(colour=wants_colour(), brief=True)))
-    say(f"{count(len(report.findings), 'finding')} today. `living-memory check` says how much could be judged.")
+    say(f"{count(len(report.findings), 'finding')} today. `living-memory check` also says what could not be judged.")
 
 
 def _staging(site: Site, edits: list[Edit]) -> list[str]:
@@ -151,7 +152,7 @@ def _next_steps(site: Site, plan: Plan, sources: Sources) -> list[str]:
         steps.append(f"Set the CI variable {ci.SOURCE} to git+https://HOST/PATH.git@REVISION.")
     if "archive --expired" in written:
         steps.append("Give the archival job what the comment at its top asks for.")
-    if written and sources.rules and _KEEP_LOGS.intersection(plan.agents):
+    if written and _KEEP_LOGS.intersection((*plan.agents, *(a for rule in sources.rules for a in rule.readers))):
         steps.append("If you wish, learn what is used from your agents' own logs: living-memory record --transcripts")
     return steps
 

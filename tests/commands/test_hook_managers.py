@@ -47,7 +47,15 @@ def added_and_removed(repo, name):
         ({"h/pre-commit": "exec mise exec -- prek run\n", "prek.toml": "# ours\n"}, "h", "prek.toml", WILL_RUN),
         ({".husky/pre-commit": "lint\n", CONFIG: ""}, None, ".husky/pre-commit", "`npx husky`"),
         ({".husky/_/pre-commit": "", CONFIG: ""}, ".husky/_", ".husky/pre-commit", WILL_RUN),
-        ({"web/.husky/pre-commit": "lint\n"}, "web/.husky/_", "web/.husky/pre-commit", "`npx husky`"),
+        ({"web/.husky/pre-commit": "lint\n"}, "web/.husky/_", "web/.husky/pre-commit", "`npx husky web/.husky`"),
+        ({"package.json": '{"prepare": "husky ./.config/h"}'}, None, ".config/h/pre-commit", "`npx husky .config/h`"),
+        (
+            {"package.json": '{"prepare": "husky install", "husky": "^8.0"}'},
+            None,
+            ".husky/pre-commit",
+            "husky install`",
+        ),
+        ({".husky/_/h": "", "lefthook.yml": "colors: false\n"}, None, "lefthook.yml", "`lefthook install`"),
         ({".husky/pre-commit": "pre-commit run ruff\n"}, ".husky", ".husky/pre-commit", WILL_RUN),
         ({".husky/pre-commit": "lint\n"}, "/dev/null", ".husky/pre-commit", "`npx husky`"),
         ({"lefthook.yml": "colors: false\n", CONFIG: ""}, None, "lefthook.yml", "`lefthook install`"),
@@ -110,6 +118,27 @@ def test_a_linked_script_is_edited_where_it_lies_unless_other_hooks_run_it(repo)
     assert "git add scripts/pre-commit" in added_and_removed(repo, HOOK)[0]
     (repo / ".git/hooks/pre-push").symlink_to("pre-commit")
     assert "other git hooks run the same file" in repo.ok("init")
+
+
+def test_a_teammate_whose_git_does_not_run_the_script_can_take_the_line_out(repo, tmp_path):
+    lay_out(repo, {"tools/git/pre-commit": "lint\n"}, "tools/git")
+    repo.ok("init")
+    repo.commit("Adopt", "--no-verify")
+    mate = repo.clone(tmp_path / "mate")
+    mate.ok("init", "--remove")
+    assert mate.read("tools/git/pre-commit") == "lint\n"
+
+
+def test_a_linked_worktree_shares_the_hook_and_the_ignore_file(repo, tmp_path):
+    repo.write("CLAUDE.md")
+    repo.commit()
+    repo.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    lay_out(repo, {HOOK: "lint\n"})
+    linked = Repo(tmp_path / "linked")
+    assert (WILL_RUN in linked.ok("init"), LINE in repo.read(HOOK)) == (True, True)
+    assert linked.git("status", "--porcelain", "-uall") == "?? .claude/settings.json"
+    linked.ok("init", "--remove")
+    assert (repo.read(HOOK), linked.git("status", "--porcelain")) == ("lint\n", "")
 
 
 def test_the_steps_left_include_the_mode_and_the_command(repo, monkeypatch):

@@ -319,6 +319,19 @@ def test_what_cannot_be_taken_out_safely_is_named(repo):
     assert repo.run("init", "--remove", *REMOTE).code == 2
 
 
+def test_a_file_that_cannot_be_written_stops_what_relies_on_it(repo):
+    repo.write(GITLAB, "job: {script: x}\n")
+    repo.write(".gitlab", "a file in the way")
+    assert (f"Stopped at {JOB}" in repo.ok("init"), repo.read(GITLAB)) == (True, "job: {script: x}\n")
+
+
+def test_yamllint_is_told_to_pass_over_the_jobs(repo):
+    repo.write(".yamllint", "extends: default\n")
+    repo.write(GITLAB)
+    repo.ok("init")
+    assert repo.read(JOB).startswith("# yamllint disable-file\n")
+
+
 def test_outside_a_repository_nothing_is_changed(tmp_path):
     assert ("git init" in Repo(tmp_path).run("init").err, os.listdir(tmp_path)) == (True, [])
 

@@ -1,5 +1,6 @@
 """Runs the action's and the workflows' own shell steps, as GitHub's runner would."""
 
+import json
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ import junitparser
 import pytest
 import yaml
 
+from living_memory import __version__
 from living_memory.install.origin import Origin
 from story import ARCHIVE, DATA, ROOT, Repo, row
 
@@ -25,6 +27,7 @@ def run_step(repo, step, temp, context, **env):
         file.write_text("")
     assert "${{" not in step["run"]
     (temp / "step.sh").write_text(step["run"])
+    env = {"GITHUB_BASE_REF": "", "GITHUB_EVENT_PATH": ""} | env  # These tests may run in a pull request.
     env |= {name: context[re.fullmatch(r"\$\{\{ (.*) }}", value)[1]] for name, value in step.get("env", {}).items()}
     env |= {name: str(file) for name, file in files.items()} | {"RUNNER_TEMP": str(temp)}
     done = repo.spawn("bash", "--noprofile", "--norc", "-eo", "pipefail", temp / "step.sh", env=env)
@@ -46,10 +49,10 @@ def installed(source, tmp_path_factory):
 
 @pytest.fixture
 def action(installed, tmp_path):
-    def run(repo, python=installed, **inputs):
+    def run(repo, python=installed, env=(), **inputs):
         inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()} | inputs
         context = {f"inputs.{name}": value for name, value in inputs.items()} | {"steps.install.outputs.python": python}
-        return run_step(repo, CHECK, tmp_path / "runner", context)
+        return run_step(repo, CHECK, tmp_path / "runner", context, **dict(env))
 
     return run
 
@@ -57,7 +60,10 @@ def action(installed, tmp_path):
 def test_warnings_become_annotations_a_summary_a_report_and_outputs(shop, action):
     shop.store(*(row(f"n{number}", "2025-01-01") for number in range(12)))
     done, outputs, summary = action(shop)
-    assert (done.code, outputs) == (0, {"warnings": "15", "junit-file": "living-memory-junit.xml"})
+    assert (done.code, outputs) == (
+        0,
+        {"warnings": "15", "new-warnings": "15", "junit-file": "living-memory-junit.xml"},
+    )
     assert "::warning file=.aioson/rules/unused.md,line=1,title=living-memory%3Arule_staleness::Rule" in done.out
     assert summary.count("\n- ") == 15
     assert junitparser.JUnitXml.fromfile(str(shop / outputs["junit-file"])).failures == 15
@@ -67,7 +73,7 @@ def test_warnings_become_annotations_a_summary_a_report_and_outputs(shop, action
 def test_every_input_and_every_output(shop, action):
     files = {f"{name}-file": f"out $(x)/report.{name}" for name in ("junit", "json", "sarif", "html")}
     done, outputs, _ = action(Repo(shop.root.parent), project="repo", checks="rule-staleness,\nttl_archival", **files)
-    assert (done.code, outputs) == (0, {"warnings": "1", **files})
+    assert (done.code, outputs) == (0, {"warnings": "1", "new-warnings": "1", **files})
     assert all((shop.root.parent / path).stat().st_size for path in files.values())
     assert {name: spec["value"] for name, spec in ACTION["outputs"].items()} == {
         name: f"${{{{ steps.check.outputs.{name} }}}}" for name in outputs
@@ -88,6 +94,74 @@ def test_strict_passes_a_clean_project(repo, action):
     assert (done.code, outputs["warnings"]) == (0, "0")
 
 
+def pull_request(repo, folder, *options, breaks=True):
+    """The checkout of a branch, on a base that has one stale reference already."""
+    repo.write("AGENTS.md", "See `lib/old.ts`.\n\nPrices are in `lib/menu.ts`.\n")
+    repo.write("lib/old.ts", "old\n")
+    repo.write("lib/menu.ts", "menu\n")
+    repo.commit()
+    (repo / "lib/old.ts").unlink()
+    repo.commit()
+    repo.git("switch", "-qc", "change")
+    if breaks:
+        repo.git("mv", "lib/menu.ts", "lib/prices.ts")
+    repo.commit()
+    return repo.clone(folder, *options)
+
+
+@pytest.mark.parametrize("known_by", ["branch", "event"])
+def test_a_pull_request_is_annotated_only_with_what_it_causes(repo, action, tmp_path, known_by):
+    job = pull_request(repo, tmp_path / "job")
+    event = Repo(tmp_path).write(
+        "event.json", json.dumps({"pull_request": {"base": {"sha": repo.git("rev-parse", "main")}}})
+    )
+    env = {"GITHUB_BASE_REF": "main" if known_by == "branch" else "unfetched", "GITHUB_EVENT_PATH": str(event)}
+    done, outputs, summary = action(job, env=env)
+    assert (outputs["warnings"], outputs["new-warnings"]) == ("2", "1")
+    assert re.findall(r"::warning file=AGENTS.md,line=(\d)", done.out) == ["3"]
+    assert summary.index("lib/menu.ts") < summary.index("lib/old.ts")
+
+
+@pytest.mark.parametrize(
+    ("breaks", "since", "code"),
+    [(False, "", 1), (False, "origin/main", 0), (True, "origin/main", 1), (False, "gone", 1)],
+)
+def test_strict_excuses_old_findings_only_where_since_is_set_by_hand(repo, action, tmp_path, breaks, since, code):
+    job = pull_request(repo, tmp_path / "job", breaks=breaks)
+    done = action(job, env={"GITHUB_BASE_REF": "main"}, strict="true", since=since)[0]
+    assert (done.code, "cannot be told" in done.out) == (code, since == "gone")
+
+
+def test_a_shallow_checkout_says_what_to_set(repo, action, tmp_path):
+    done, _, summary = action(pull_request(repo, tmp_path / "job", "--depth=1"), env={"GITHUB_BASE_REF": "main"})
+    assert (done.code, "cannot be told" in summary, "fetch-depth" in done.out) == (0, True, True)
+
+
+def test_the_workflow_that_init_writes_needs_no_variable_and_uses_the_base(repo, source, tmp_path):
+    job, url = pull_request(repo, tmp_path / "job"), "https://git.example.invalid/living-memory.git"
+    job.write(".github/workflows/ci.yml")
+    job.ok("init", "--repo", url)
+    text = job.read(".github/workflows/living-memory.yml")
+    workflow = yaml.safe_load(text)
+    env = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"url.{source.root.as_uri()}.insteadOf",
+        "GIT_CONFIG_VALUE_0": url,
+    }
+    step = workflow["jobs"]["living-memory"]["steps"][1]
+    done = run_step(job, step, tmp_path / "runner", {}, GITHUB_BASE_REF="main", **workflow["env"], **env)[0]
+    assert (done.code, re.findall(r"::warning file=AGENTS.md,line=(\d)", done.out)) == (0, ["3"])
+    assert "vars." not in text
+
+
+@pytest.mark.parametrize(("tag", "code"), [(f"v{__version__}", 0), ("v9.9.9", 1)])
+def test_a_release_needs_the_tag_of_its_version(repo, tmp_path, tag, code):
+    steps = yaml.safe_load((ROOT / ".github/workflows/release.yml").read_text())["jobs"]["release"]["steps"]
+    (repo / ".venv").symlink_to(sys.prefix)
+    step = next(step for step in steps if "--version" in step.get("run", ""))
+    assert run_step(repo, step, tmp_path / "runner", {}, GITHUB_REF_NAME=tag)[0].code == code
+
+
 def steps_of(template):
     (job,) = yaml.safe_load((ROOT / "ci-templates" / template).read_text())["jobs"].values()
     return [step for step in job["steps"] if "run" in step]
@@ -102,9 +176,11 @@ def test_the_workflow_passes_with_or_without_its_one_variable(shop, source, tmp_
     assert len(list(tmp_path.glob("runner/living-memory/reports/*"))) == 2 * configured
 
 
-def test_the_archival_workflow_pushes_both_files_and_opens_a_pull_request(repo, source, tmp_path):
+def test_the_archival_workflow_pushes_all_that_moved_and_opens_a_pull_request(repo, source, tmp_path):
     repo.store(row("old", "2025-01-01"))
     repo.git("add", "-f", DATA)
+    repo.write("AGENTS.md", "- Stay.\n- Freeze. <!-- expires: 2025-06-01 -->\n")
+    repo.write(".claude/rules/old.md", "---\nexpires: 2025-06-01\n---\nAn old rule.\n")
     repo.commit()
     job = repo.clone(tmp_path / "job")
     gh = Repo(tmp_path / "bin").write("gh", f'#!/bin/sh\necho "$@" >> {tmp_path}/gh.log\n')
@@ -113,7 +189,11 @@ def test_the_archival_workflow_pushes_both_files_and_opens_a_pull_request(repo, 
     for step in steps_of("github-archival.yml"):
         done = run_step(job, step, tmp_path / "runner", {"secrets.TOON_MEMORY_KEY": "", "github.token": "t"}, **env)[0]
         assert done.code == 0, done
-    assert repo.git("diff", "--name-only", "main", "living-memory/archive").split() == [ARCHIVE, DATA]
+    changed = repo.git("diff", "--name-only", "--no-renames", "main", "living-memory/archive").split()
+    assert {ARCHIVE, DATA, "AGENTS.md", ".claude/rules/old.md"} < set(changed)
+    for words in ("Freeze.", "An old rule."):
+        assert repo.git("grep", "-l", words, "living-memory/archive").partition(":")[2].startswith(".living-memory/")
+    assert job.git("status", "--porcelain") == ""
     assert "pr create --head living-memory/archive" in (tmp_path / "gh.log").read_text()
 
 
@@ -132,7 +212,7 @@ def workflows(repo):
 
 
 def test_schemas_and_zizmor(repo, workflows):
-    assert len(workflows) == 5
+    assert len(workflows) == 6
     for command in (
         ["check-jsonschema", "--builtin-schema", "vendor.github-workflows", *workflows],
         ["check-jsonschema", "--builtin-schema", "vendor.github-actions", "action.yml"],

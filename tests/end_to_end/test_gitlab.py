@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import junitparser
@@ -14,6 +15,41 @@ def test_the_templates_match_gitlabs_schema(repo):
     assert (len(templates), done.code) == (2, 0), done.out
 
 
+STAGES = "stages: [build, ship]\nbuild: {stage: build, script: x}\n"
+SWITCHING = """workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - if: $CI_COMMIT_BRANCH
+"""
+PIPELINES = {
+    "push": {"CI_PIPELINE_SOURCE": "push"},
+    "push with a request": {"CI_PIPELINE_SOURCE": "push", "CI_OPEN_MERGE_REQUESTS": "a/b!1"},
+    "request": {"CI_PIPELINE_SOURCE": "merge_request_event", "CI_OPEN_MERGE_REQUESTS": "a/b!1", "CI_COMMIT_BRANCH": ""},
+    "schedule": {"CI_PIPELINE_SOURCE": "schedule", "LIVING_MEMORY_TOKEN": "t"},
+}
+
+
+@pytest.mark.parametrize(("workflow", "shown_in"), [("", "push with a request"), (SWITCHING, "request")])
+def test_one_pipeline_has_the_job_and_a_schedule_archives_in_any_stages(repo, need, tmp_path, workflow, shown_in):
+    runner = need(shutil.which("gitlab-ci-local"), "gitlab-ci-local")
+    repo.write(".gitlab-ci.yml", workflow + STAGES)
+    repo.write("AGENTS.md", "- Freeze. <!-- expires: 30d -->\n")
+    repo.ok("init")
+    repo.commit()
+    found = {}
+    for pipeline, variables in PIPELINES.items():
+        options = [word for pair in variables.items() for word in ("--variable", "=".join(pair))]
+        done = repo.spawn(runner, "--list-csv", "--no-color", "--home", tmp_path, *options)
+        assert done.code == 0, done
+        found[pipeline] = re.findall(r"(?m)^(living-memory[\w-]*);.*\bship;", done.out)
+    assert found == {
+        **{pipeline: ["living-memory"] * (pipeline in ("push", shown_in)) for pipeline in PIPELINES},
+        "schedule": ["living-memory", "living-memory-archival"],
+    }
+
+
 def test_the_job_passes_with_warnings_and_leaves_what_gitlab_parses(shop, source, need, tmp_path):
     runner = need(shutil.which("gitlab-ci-local"), "gitlab-ci-local")
     shop.write(
@@ -21,12 +57,14 @@ def test_the_job_passes_with_warnings_and_leaves_what_gitlab_parses(shop, source
     )
     shop.ok("init")
     shop.ok("sync")
-    shop.commit()
+    base = shop.commit()
     ci = shop.clone(tmp_path / "ci")
     variable = f"LIVING_MEMORY_SOURCE=git+{source.root.as_uri()}"
     options = ["--force-shell-executor", "--shell-isolation", "--no-color", "--home", tmp_path]
+    options += ["--variable", f"CI_MERGE_REQUEST_DIFF_BASE_SHA={base}"]
     done = ci.spawn(runner, "living-memory", "--variable", variable, *options)
     assert (done.code, "PASS  living-memory" in done.out) == (0, True), done.out + done.err
+    assert f"since {base[:7]}" in done.out
 
     artifacts = ci / ".gitlab-ci-local/artifacts/living-memory"
     (junit,) = artifacts.rglob("living-memory-junit.xml")

@@ -14,7 +14,9 @@ def test_installed_outside_the_checkout_it_does_the_main_job(shop, source, insta
         assert copy.spawn(sys.executable, "-m", "build", "--outdir", tmp_path / "dist").code == 0
         command = install(next((tmp_path / "dist").glob("*.whl")))
     else:
-        command = install(f"git+{source.root.as_uri()}")
+        source = source.clone(tmp_path / "copy")
+        source.git("tag", "v9.0.0")
+        command = install(f"git+{source.root.as_uri()}@v9.0.0")
     shop.store(row("old", "2025-01-01"))
     report = json.loads(shop.spawn(command, "hook", "--format=json", f"--report=html={tmp_path}/page.html").out)
     assert {(f["subject"], f["reason"]) for check in report["checks"] for f in check["findings"]} == SHOP_FINDINGS
@@ -24,7 +26,7 @@ def test_installed_outside_the_checkout_it_does_the_main_job(shop, source, insta
     shop.write(".gitlab-ci.yml")
     shop.spawn(command, "init")
     (entry,) = yaml.safe_load(shop.read(".pre-commit-config.yaml"))["repos"]
-    expected = ("local", None) if how == "wheel" else (source.root.as_uri(), source.git("rev-parse", "HEAD"))
+    expected = ("local", None) if how == "wheel" else (source.root.as_uri(), "v9.0.0")
     assert (entry["repo"], entry.get("rev")) == expected
     assert "codequality" in shop.read(".gitlab/living-memory.yml")
 

@@ -2,21 +2,23 @@
 
 import json
 import os
+import re
 import shutil
 
 import junitparser
 import pytest
 import yaml
 
+from living_memory import checks
 from story import ARCHIVE, DATA, LEDGER, SHOP_FINDINGS, SIX, Repo, row, store_text
 
 pytestmark = pytest.mark.xdist_group("pre-commit")
 RUNNERS = ["pre-commit", "prek"]
 
 
-def adopt(repo, source, *ids, runner="pre-commit"):
+def adopt(repo, source, *ids, runner="pre-commit", **settings):
     hooks = {"repo": str(source.root), "rev": source.git("rev-parse", "HEAD"), "hooks": [{"id": id} for id in ids]}
-    repo.write(".pre-commit-config.yaml", yaml.safe_dump({"repos": [hooks]}))
+    repo.write(".pre-commit-config.yaml", yaml.safe_dump({"repos": [hooks], **settings}))
     repo.write("notes.txt", "start\n")
     repo.commit("Adopt")
     assert repo.spawn(runner, "install").code == 0
@@ -64,18 +66,32 @@ def test_a_tracked_store_with_unstaged_edits_is_reported_and_left_intact(shop, s
     assert not (work / ARCHIVE).exists()
 
 
-def test_each_single_hook_runs_its_own_check(shop, source):
-    adopt(shop, source, "rule-staleness", "learning-orphans", "distillation-lag", "ttl-archival")
-    shop.store()
-    output = commit(shop)
-    for name in ("rule_staleness", "learning_orphans", "distillation_lag", "ttl_archival"):
-        assert output.count(f"] living-memory:{name}") == 1
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_each_single_hook_runs_its_own_check_whatever_python_the_repository_asks_for(shop, source, runner):
+    shop.write("AGENTS.md", "- See `lib/menu.ts`.\n- Freeze. <!-- expires: 2025-06-01 -->\n")
+    shop.write("lib/menu.ts", "menu\n")
+    shop.write(".cursor/rules/a.md", "---\nalwaysApply: true\n---\nA rule.\n")
+    ids = [name.replace("_", "-") for name in checks.NAMES]
+    adopt(shop, source, *ids, runner=runner, default_language_version={"python": "python3.9"})
+    shop.git("rm", "-q", "lib/menu.ts")
+    assert re.findall(r"\[WARN\] living-memory:(\w+)", commit(shop)) == list(checks.NAMES)
+
+
+@pytest.mark.parametrize("update", ["pre-commit autoupdate", "prek update"])
+def test_a_tag_is_what_an_update_finds(repo, source, tmp_path, update):
+    tool = source.clone(tmp_path / "tool")
+    repo.ok("init", "--repo", tool.root)
+    tool.commit("Release")
+    tool.git("tag", "v9.0.0")
+    assert repo.spawn(*update.split()).code == 0
+    assert yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"][0]["rev"] == "v9.0.0"
 
 
 @pytest.mark.parametrize("runner", RUNNERS)
 def test_one_line_says_how_to_get_the_command(shop, source, runner, tmp_path):
     adopt(shop, source, "living-memory", runner=runner)
     assert "not on your PATH" not in commit(shop)
+    shutil.rmtree(shop / ".git/living-memory")  # So that the findings are news again.
     without = [folder for folder in os.get_exec_path() if not shutil.which("living-memory", path=folder)]
     path = os.pathsep.join(without)
     alias = commit(shop, PATH=path).partition("To get it in this shell: ")[2].splitlines()[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from living_memory.install import github, gitlab, managers, recorders
 from living_memory.install.edit import Edit, plan_addition, plan_removal
-from living_memory.install.managers import Manager
+from living_memory.install.managers import Manager, plain, script, simple_git_hooks
 from living_memory.install.site import Site
 from living_memory.model.agents import Agent
 from living_memory.rules.agents import AGENTS
@@ -52,7 +52,7 @@ def _plan_local_recorder(site: Site) -> list[Edit]:
     part, git = recorders.local_part(site), site.git_at_top
     name = site.top.resolve(part.name) or part.name
     if git.tracks(name):
-        advice = f"git tracks it, and it should be each developer's own. Run `git rm --cached {name}` first"
+        advice = f"git tracks it. To record sessions in subfolders, `git rm --cached {name}` and do this again"
         return [Edit(part._replace(snippet=""), refusal=advice)]
     edit = plan_addition(site, part)
     if not edit.changes or git.ignored([name]):
@@ -63,12 +63,15 @@ def _plan_local_recorder(site: Site) -> list[Edit]:
 
 def plan_teardown(site: Site) -> tuple[list[Edit], list[Manager]]:
     """Every place that `init` may have written to, in any clone, and the managers whose files change."""
+    chosen = managers.choose(site)
+    hooks = [(manager, manager.part(site)) for manager in (chosen, *managers.MANAGERS)]
+    # A script that this clone's git does not run, or that a manager has since moved aside.
+    scripts = [name for name in site.git.index if name.rpartition("/")[2].startswith("pre-commit")]
+    hooks += [(plain, script.part(site, name)) for name in (*scripts, f"{site.hook}.legacy")]
     edits: dict[str, Edit] = {}
     changed = []
-    is_generated = managers.choose(site) is managers.simple_git_hooks
-    for manager in dict.fromkeys((managers.choose(site), *managers.MANAGERS)):
-        part = manager.part(site)
-        if not (is_generated and part.name == site.hook):
+    for manager, part in hooks:
+        if not (chosen is simple_git_hooks and part.name == site.hook):  # That file is only its copy.
             edit = edits.setdefault(os.path.realpath(site.top.path(part.name)), plan_removal(site, part))
             changed += [manager] if edit.changes else []
 

@@ -1,13 +1,17 @@
 """husky points core.hooksPath at `.husky/_`, whose files run their namesakes in `.husky`. Up to 8, at `.husky`."""
 
-import os
+import glob
 import posixpath
+import re
 
 from living_memory.install.edit import Part
 from living_memory.install.managers import script
 from living_memory.install.site import Site
+from living_memory.model.text import shell
 
 TITLE = "husky"
+_USUAL = ".husky"
+_PREPARE = re.compile(r'"(?:prepare|postinstall)": *"[^"]*\bhusky(?: install)? ([\w./-]*[./][\w./-]*)')
 
 
 def script_of(site: Site) -> str | None:
@@ -26,17 +30,30 @@ def is_running(site: Site) -> bool:
     return bool(script_of(site))
 
 
+def _configured_folder(site: Site) -> str | None:
+    """By the script that installs husky, which may be a subfolder's, or else by what `.husky` holds."""
+    for name in ("package.json", *(name for name in site.git.index if re.fullmatch(r"[^/]+/package\.json", name))):
+        if found := _PREPARE.search(site.text(name)):
+            return posixpath.normpath(found[1])
+    has_hooks = bool(glob.glob(f"{_USUAL}/[a-z]*", root_dir=site.top.root))
+    return _USUAL if has_hooks or re.search(r'"prepare": *"[^"]*\bhusky\b', site.text("package.json")) else None
+
+
 def is_configured(site: Site) -> bool:
-    return os.path.isdir(site.top.path(".husky"))
+    return bool(_configured_folder(site))
 
 
 def part(site: Site) -> Part:
-    return script.part(site, script_of(site) or ".husky/pre-commit")
+    return script.part(site, script_of(site) or f"{_configured_folder(site) or _USUAL}/pre-commit")
 
 
 def steps_left(site: Site) -> list[str]:
-    steps = [] if is_running(site) and site.hook_runs else ["Run `npx husky` (up to husky 8, `npx husky install`)."]
-    return steps + script.steps_to_get_the_command(site)
+    folder = posixpath.dirname(part(site).name)
+    is_old = re.search(r'"husky": *"\D?[5-8]\.', site.text("package.json"))  # Since 9, `install` is deprecated.
+    install = "npx husky" + " install" * bool(is_old) + f" {shell(folder)}" * (folder != _USUAL)
+    return ([] if is_running(site) and site.hook_runs else [f"Run `{install}`."]) + script.steps_to_get_the_command(
+        site
+    )
 
 
 def steps_after_removal(site: Site) -> list[str]:
