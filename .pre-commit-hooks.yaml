@@ -1,11 +1,12 @@
 # `verbose` shows a passing hook's output. `always_run` and `pass_filenames` make it one run a commit.
 # `language_version` keeps a repository's `default_language_version`, which may be too old, from applying.
+# With `python`, pre-commit takes its own interpreter and prek one that we support. With `python3`, prek takes any.
 - id: living-memory
   name: living-memory
   description: All the checks in one process. Never blocks the commit.
   entry: living-memory hook
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false
@@ -16,7 +17,7 @@
   description: Reports rules that nothing has used in the last features.
   entry: living-memory hook --only rule_staleness
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false
@@ -27,7 +28,7 @@
   description: Reports promoted learnings whose rule is gone or unused.
   entry: living-memory hook --only learning_orphans
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false
@@ -38,7 +39,7 @@
   description: Reports closed features that were never distilled.
   entry: living-memory hook --only distillation_lag
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false
@@ -49,7 +50,7 @@
   description: Archives expired memory entries, unless git tracks the store.
   entry: living-memory hook --only ttl_archival
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false
@@ -60,7 +61,7 @@
   description: Reports text that names something which the repository removed.
   entry: living-memory hook --only stale_references
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false
@@ -71,7 +72,7 @@
   description: Reports rules and skills that the agent cannot load as meant.
   entry: living-memory hook --only rule_loading
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false
@@ -82,7 +83,7 @@
   description: Adds new evidence to the committed ledger, so that CI and teammates see it.
   entry: living-memory sync --hook
   language: python
-  language_version: python3
+  language_version: python
   verbose: true
   always_run: true
   pass_filenames: false

@@ -77,6 +77,18 @@ def test_each_single_hook_runs_its_own_check_whatever_python_the_repository_asks
     assert re.findall(r"\[WARN\] living-memory:(\w+)", commit(shop)) == list(checks.NAMES)
 
 
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_an_old_python_first_on_path_blocks_no_commit(repo, source, runner, tmp_path):
+    asked = ("sh", "-c", "python3.9 -c 'import sys; print(sys.executable)'")
+    if not (old := repo.spawn(*asked, env={"PYENV_VERSION": "3.9"}).out.strip()):
+        pytest.skip("needs Python 3.9")
+    for name in ("python", "python3"):
+        (tmp_path / name).symlink_to(old)
+    adopt(repo, source, "living-memory", runner=runner)
+    homes = {"PREK_HOME": str(tmp_path / "prek"), "PRE_COMMIT_HOME": str(tmp_path / "pre-commit")}
+    assert "Passed" in commit(repo, PATH=f"{tmp_path}{os.pathsep}{os.environ['PATH']}", **homes)
+
+
 @pytest.mark.parametrize("update", ["pre-commit autoupdate", "prek update"])
 def test_a_tag_is_what_an_update_finds(repo, source, tmp_path, update):
     tool = source.clone(tmp_path / "tool")
