@@ -89,6 +89,14 @@ def test_a_file_whose_paths_are_mostly_made_up_is_left_alone(repo):
     assert [found["path"] for found in findings(repo)] == ["CLAUDE.md"]
 
 
+def test_a_folder_of_which_much_was_deleted_is_only_suggested(repo):
+    start(repo, "`web/app/`", "web/app/a.png", "web/app/b.png", "web/app/main.ts")
+    move(repo, "web/app", "web/public")
+    (repo / "web/public/main.ts").unlink()
+    repo.commit()
+    assert "moved part of web/app/ to web/public/" in repo.ok("fix", *ONLY)
+
+
 def test_a_file_that_became_a_folder_of_parts_is_only_suggested(repo):
     start(repo, "`lib/a.ts` `lib/b.ts`", "lib/a.ts", "lib/b.ts")
     for name, part in (("a", "first"), ("b", "index")):
@@ -123,7 +131,8 @@ SILENT = {
     "`apps/*/service`": "apps/shop/service/a.go",
     "`src/auth/`": "web/src/auth/a.ts",
     "`@shop/menu` or @shop/menu": "shop/menu/a.ts",
-    "`POST /data`": "data/a.json",
+    "`POST /data` or `/data/`": "data/a.json",
+    "Name it as `style.mdc`": ".cursor/rules/style.mdc",
     "Read `run/report.md`. Write it to `run/report.md`": "run/report.md",
     "`deploys/`": "deploys/a.tf",  # Code mentions it.
     "We read `lib/twice.ts`. That `twice.ts` was removed": "lib/twice.ts",

@@ -47,7 +47,11 @@ def tell(repo):
     for path in (*MOVES, "web/core/taken.ts", "web/lib/kept.ts"):
         repo.write(path, f"{path.encode().hex()}\n")
     repo.write(PAGE, "".join(f"- {text}\n" for text in (*REPAIRS, *LEFT)))
+    # So that any line made of these pieces is as old as the move.
+    words = "See text é🍞İ 12 ts a d mdc L3 cd web cat"
+    repo.write("CLAUDE.local.md", "".join(f"- {words} {text}\n" for text in (*REPAIRS, *LEFT)))
     repo.commit()
+    (repo / "CLAUDE.local.md").unlink()
     for old, new in MOVES.items():
         os.renames(repo / old, repo / new)
     repo.commit("Move")

@@ -13,7 +13,7 @@ from living_memory.repo.past import Past
 _SPLIT_SHARE = 0.2
 """A file was split if this share of its lines went to other new files than the one that git names."""
 _AGREEING = 0.8
-"""A folder was split if fewer of its surviving files than this went to one place."""
+"""A folder was split if fewer of its files than this went to one place."""
 _MOST_COMPARED = 200
 
 
@@ -146,4 +146,4 @@ def _folder_move(folder: str, diff: _Diff) -> Move:
     if 2 * went <= len(inside):
         return Move("")
     dissolved = folder.startswith(to)
-    return Move(to, dissolved or went < _AGREEING * sum(map(bool, inside.values())))
+    return Move(to, dissolved or went < _AGREEING * len(inside))

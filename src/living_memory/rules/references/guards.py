@@ -59,7 +59,9 @@ def is_meant(past: Past, suspect: Suspect, move: Move) -> bool:
     if mention.form not in POINTERS and any(o.excuse and last_name(o) == last_name(mention) for o in line):
         return not mention.excuse
     if not move.to:
-        return _may_come_back(past, mention, removal)
+        # Text on how to write rules shows the project's own as examples.
+        is_specimen = (mention.form == "drawn" or removal.base is None) and may_be_memory(removal.path)
+        return is_specimen or _may_come_back(past, mention, removal)
     gone, to = (f"/{path}".rstrip("/") for path in (removal.path, move.to))
     tails = (f"/{tail_of(other)}".rstrip("/") for other in line)
     return any(to.endswith(tail) and not gone.endswith(tail) for tail in tails)

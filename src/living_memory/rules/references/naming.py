@@ -55,7 +55,9 @@ class Naming:
         if file.path not in self._lines:
             self._lines[file.path] = decode(self._past.tree.read(file.path, MIB, cut=True) or b"").split("\n")
         line = "".join(self._lines[file.path][mention.line - 1 : mention.line])
-        return _words(line[max(0, mention.column - _AROUND) : mention.column + len(mention.written) + _AROUND])
+        start, end = mention.column - _AROUND, mention.column + len(mention.written) + _AROUND
+        whole = f" {line} "[max(0, start) : end].partition(" ")[2].rpartition(" ")[0]
+        return _words(whole or line[max(0, start) : end])
 
     def _texts_before(self, number: int, parent: str, likeliest: str) -> Iterator[str | None]:
         if number not in self._blobs:

@@ -64,9 +64,11 @@ def is_present(mention: Mention, bases: list[str], presence: Presence) -> bool:
 def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presence) -> Removal | None:
     tail, is_pointer = tail_of(mention), mention.form in POINTERS
     is_bare, is_plain = "/" not in tail.rstrip("/"), re.search(r"\.\w+$|/$", tail)
-    if not is_pointer and (tail in _EVERYWHERE or (mention.form == "word" and not is_plain and tail.count("/") < 2)):
+    is_common = tail in _EVERYWHERE or mention.name in _EVERYWHERE
+    if not is_pointer and (is_common or (mention.form == "word" and not is_plain and tail.count("/") < 2)):
         return None  # In prose, "client/server" is no path.
-    if not is_plain and (mention.form == "import" or (mention.name[0] == "/" and is_bare)):
+    is_route = mention.name[0] == "/" and is_bare and "." not in tail
+    if is_route or (mention.form == "import" and not is_plain):
         return None  # `@shop/menu` is a package, and `/menu` a route or a command.
     removed = past.removals(last_name(mention))
     # `Shop.Core` names a project, wherever its folder is.
@@ -81,13 +83,8 @@ def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presenc
         is_a_folder_here = presence.is_tail(f"{top}/") or past.ever_removed(top)
         found = [item for item in found if not is_a_folder_here or f"/{top}/" in f"/{item.path}"]
     # Any project has a `src/auth/`, so the tail of a folder proves nothing.
-    is_partial = (
-        is_plain
-        and tail[-1] != "/"
-        and not mention.name.startswith(("/", "../"))
-        and not (is_bare and mention.form == "word")
-    )
-    if is_partial and not is_pointer and (is_bare or not found):
+    may_be_tail = is_plain and tail[-1] != "/" and not mention.name.startswith(("/", "../")) and not is_pointer
+    if may_be_tail and (mention.form != "word" if is_bare else not found):
         ends = (item for item in removed.items() if item[0].endswith(f"/{tail}") and _is_ours(item[0], tail, bases))
         found += [Removal(path, number, None) for path, number in ends if not (found and presence.is_ignored(path))]
     if not found or is_present(mention, bases, presence):
