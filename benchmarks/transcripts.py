@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -80,10 +79,10 @@ def measure(root: Path, command: list[str], expect: str = "") -> tuple[float, fl
     return seconds, mib
 
 
-def medians(runs: int, *steps: Callable[[], tuple[float, float]]) -> list[tuple[float, float]]:
-    """The steps take turns, so noise hits all alike."""
+def least(runs: int, *steps: Callable[[], tuple[float, float]]) -> list[tuple[float, float]]:
+    """The least time and the most memory of each. The steps take turns, so noise hits all alike."""
     samples = [[step() for step in steps] for _ in range(runs)]
-    return [(statistics.median(s for s, _ in of), max(m for _, m in of)) for of in zip(*samples, strict=True)]
+    return [(min(s for s, _ in of), max(m for _, m in of)) for of in zip(*samples, strict=True)]
 
 
 def row(title: str, seconds: float, baseline: float, target: float, mib: float) -> None:
@@ -111,7 +110,7 @@ def run(folder: Path, megabytes: int, runs: int) -> None:
     def first_read() -> tuple[float, float]:
         return measure(root, [TOOL, "record", "--transcripts"], f"{SKILLS - 1} used, 1 not seen")
 
-    (seconds, mib), (loop, _) = medians(runs, first_read, lambda: measure(root, [PYTHON, "-c", LOOP]))
+    (seconds, mib), (loop, _) = least(runs, first_read, lambda: measure(root, [PYTHON, "-c", LOOP]))
     print("| Case | Time | Baseline | Ratio | Target | Memory |\n|---|---|---|---|---|---|")
     row(f"First read of {megabytes:,} MB", seconds, loop, 2, mib)
 
@@ -124,8 +123,8 @@ def run(folder: Path, megabytes: int, runs: int) -> None:
                 file.write(new)
         return measure(root, [TOOL, "hook"])
 
-    (on, mib), (off, _), (startup, _) = medians(
-        runs * 5, lambda: hook(True), lambda: hook(False), lambda: measure(root, STARTUP)
+    (on, mib), (off, _), (startup, _) = least(
+        runs * 4, lambda: hook(True), lambda: hook(False), lambda: measure(root, STARTUP)
     )
     title = f"What 1 MB of new lines adds to a hook, beside {OTHERS:,} other projects' transcripts"
     row(title, on - off, startup, 0.25, mib)
@@ -134,7 +133,7 @@ def run(folder: Path, megabytes: int, runs: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         run(Path(temporary).resolve(), arguments.megabytes, arguments.runs)

@@ -52,11 +52,11 @@ def is_bookkeeping(record: Record) -> bool:
 
 
 def may_hold_a_use(line: bytes, hints: tuple[bytes, ...]) -> bool:
-    if line.find(b'"tool_result"', 0, _HEAD) >= 0:
-        return False
     if line.find(b'"assistant"', 0, _HEAD) >= 0:
         call = _CALL.search(line)
         return bool(call and (_BY_NAME.search(line, call.start()) or has_any(line, hints, call.end())))
+    if line.find(b'"tool_result"', 0, _HEAD) >= 0:
+        return False
     if has_any(line, _SAID) or _CALL.search(line):
         return True
     return line.find(b'"attachment"') >= 0 and has_any(line, hints)

@@ -5,6 +5,8 @@ import json
 import os
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from glob import escape, iglob
 from itertools import islice
@@ -134,5 +136,9 @@ def _parse(line: bytes) -> Record:
 
 
 def _time_of(record: Record) -> float | None:
-    moment = parse_time(text(record, "timestamp"))
+    stated = text(record, "timestamp")
+    if stated.endswith("Z"):  # Every agent's own spelling, read several times as fast.
+        with suppress(ValueError):
+            return datetime.fromisoformat(f"{stated[:-1]}+00:00").timestamp()
+    moment = parse_time(stated)
     return moment.timestamp() if moment else None
