@@ -69,6 +69,7 @@ def moved_globs(snapshot: Snapshot, rule: Rule, scope: Scope) -> Iterator[Findin
 
 
 def _cause(item: Emptied) -> str:
+    is_one_file = "." in item.glob.rpartition("/")[2] and not set(item.glob) & set("*?{")
     if item.to:
-        return item.commit.did("move", f"the files of {item.glob} to {item.to}")
-    return item.commit.did("remove", f"the last files of {item.glob}")
+        return item.commit.did("move", f"{'' if is_one_file else 'the files of '}{item.glob} to {item.to}")
+    return item.commit.did("remove", f"{'' if is_one_file else 'the last files of '}{item.glob}")

@@ -90,6 +90,7 @@ def test_a_nested_rules_globs_start_from_its_own_folder_or_the_root(repo):
         ("**/ling/*.py", "'**/*ling/*.py'"),
         ("*.py;*.pyi", "'*.py,*.pyi'"),
         ("billing/**/*.{py,pyi}", "'services/billing/**/*.{py,pyi}'"),
+        (".yaml", "'*.yaml'"),
         ("ci/*.yml", "'ci/*.yaml'"),
         ("web/src/**", "'apps/web/src/**'"),
         ("services/** docs/**", "'services/**,docs/**'"),

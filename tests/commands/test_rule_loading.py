@@ -211,8 +211,9 @@ def test_an_unusable_glob_gets_a_form_that_works(repo, name, typed, working):
     assert fixed(repo) == {name: after}
 
 
-def test_negations_alone_never_load(repo):
-    start(repo, {RULE: head('paths: "!src/**"')})
+@pytest.mark.parametrize("glob", ["!src/**", "../beside/**"])
+def test_globs_that_only_exclude_or_lead_upwards_never_load(repo, glob):
+    start(repo, {RULE: head(f'paths: "{glob}"')})
     assert reasons(repo) == [(RULE, "glob_unusable")]
 
 

@@ -88,6 +88,7 @@ PLACED = {
     ".claude/rules/capitals.MD": (listed("src/**"), API),
     ".claude/rules/cursor.mdc": (head("globs: src/**"), API),
     f"{NESTED}own.md": (listed("api/*.ts"), None),
+    f"{NESTED}upwards.md": (listed("../**/*.ts"), None),
     f"{NESTED}plain.md": ("", None),
     f"{NESTED}from-the-root.md": (listed("src/api/**"), API),
     "CLAUDE.md": ("@docs/imported.md `@docs/quoted.md` @package.json @docs/hop-1.md @.claude/rules/held.md\n", None),

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +18,9 @@ from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import printable
 from living_memory.reports.common import by_cause
 from living_memory.reports.contexts import folded
-from living_memory.reports.heatmap import heat_map
+from living_memory.reports.heatmap import Cell, heat_map
 from living_memory.reports.options import Options
+from living_memory.reports.usage import Usage, usage_of
 
 _Verdict = tuple[Status, str]
 _TITLES = {
@@ -43,8 +44,11 @@ _TITLES = {
 
 
 class _Group(NamedTuple):
+    check: str
+    anchor: str
     title: str
-    notes: tuple[str, ...]
+    size: int
+    caveats: tuple[str, ...]
     causes: list[tuple[str, list[Finding]]]
 
 
@@ -53,6 +57,19 @@ class _Agent(NamedTuple):
     rows: list[tuple[int, str, str]]
     growth: list[tuple[str, str, int]]
     """A short and a long label, and the tokens then."""
+    change: str
+
+
+class _Row(NamedTuple):
+    name: str
+    cells: Sequence[Cell]
+    verdict: _Verdict
+    use: Usage
+
+    @property
+    def is_blank(self) -> bool:
+        is_unknown = self.verdict[0] is Status.SKIP and all(cell.state == "unknown" for cell in self.cells)
+        return is_unknown and not (self.use.text or self.use.unseen)
 
 
 def render(report: Report, options: Options) -> str:
@@ -70,19 +87,25 @@ def render(report: Report, options: Options) -> str:
     shown = [result for result in report.results if not result.silent]
     rules, features = _verdicts(report, "rule_staleness", "in use"), _verdicts(report, "distillation_lag", "distilled")
     heat = heat_map(snapshot)
-    order = {Status.WARN: 0, Status.OK: 1, Status.SKIP: 2}
-    stale = [rule for rule in snapshot.rules if rule.subject in rules and rules[rule.subject][0] is Status.WARN]
+    order = {Status.ERROR: 0, Status.WARN: 1, Status.OK: 2, Status.SKIP: 3}
+    unused = {f.subject for f in report.findings if f.reason in ("dead_glob", "dormant", "not_loaded")}
+    stale = [rule for rule in snapshot.rules if rule.subject in unused]
+    rows = [
+        _Row(rule.name, cells, rules[rule.subject], usage_of(snapshot, rule))
+        for rule, cells in heat.rows
+        if rule.subject in rules
+    ]
+    rows.sort(key=lambda row: (order[row.verdict[0]], not row.use.last_by_agent))
     return environment.from_string(template).render(
         version=__version__,
         snapshot=snapshot,
-        results=shown,
+        results=sorted(shown, key=lambda result: order[result.status]),
         ran={result.name for result in shown},
         notes=report.notes,
         columns=heat.columns,
-        rows=sorted(
-            ((rule, cells, rules[rule.subject]) for rule, cells in heat.rows if rule.subject in rules),
-            key=lambda row: order[row[2][0]],
-        ),
+        rows=[row for row in rows if not row.is_blank],
+        blank=[row.name for row in rows if row.is_blank],
+        has_use=any(row.use.text or row.use.unseen for row in rows),
         features=[
             (feature, features.get(f"feature:{feature.slug}", (Status.SKIP, "not judged")))
             for feature in reversed(snapshot.timeline.declared)
@@ -98,22 +121,26 @@ def render(report: Report, options: Options) -> str:
 
 
 def _groups(result: Result) -> Iterator[_Group]:
-    reasons = dict.fromkeys(finding.reason for finding in result.findings)
-    for number, reason in enumerate(reasons):
+    for reason in dict.fromkeys(finding.reason for finding in result.findings):
         findings = tuple(finding for finding in result.findings if finding.reason is reason)
         title = _TITLES.get(reason, f"{result.check.purpose}: {reason.replace('_', ' ')}")
-        yield _Group(title, result.caveats if number else result.notes, by_cause(findings))
-    if result.notes and not reasons:
-        yield _Group(result.check.purpose, result.notes, [])
+        caveats = () if reason in ("dead_glob", "moved_glob", "dormant") else result.caveats
+        yield _Group(result.name, f"{result.name}-{reason}", title, len(findings), caveats, by_cause(findings))
 
 
 def _agents(snapshot: Snapshot) -> Iterator[_Agent]:
     for context in sorted(snapshot.contexts, key=lambda context: -context.tokens):
-        earlier = [(then, then.tokens.get(context.agent, 0)) for then in snapshot.growth]
-        growth = [(f"{then.day:%b %y}", f"{then.feature}, closed {then.day}", tokens) for then, tokens in earlier]
+        # A close at which the repository showed no sign of this agent has no bar.
+        earlier = [(then, tokens) for then in snapshot.growth if (tokens := then.tokens.get(context.agent))]
+        growth = [(f"{then.day:%b}", f"{then.feature}, closed {then.day}", tokens) for then, tokens in earlier]
+        change = ""
+        if earlier:
+            growth.append(("now", "now", context.tokens))
+            more, since = context.tokens - earlier[0][1], earlier[0][0].day
+            change = f"{abs(more):,} {'more' if more > 0 else 'fewer'} than" if more else "as many as"
+            change += f" on {since}"
         if context.start:
-            rows = sorted(folded(context.start), reverse=True)
-            yield _Agent(context, rows, [*growth, ("now", "now", context.tokens)] if growth else [])
+            yield _Agent(context, sorted(folded(context.start), reverse=True), growth, change)
 
 
 def _verdicts(report: Report, check: str, fine: str) -> dict[str, _Verdict]:

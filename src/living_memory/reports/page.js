@@ -15,7 +15,7 @@ document.addEventListener("click", async ({ target }) => {
 document.getElementById("filter")?.addEventListener("input", ({ target }) => {
   const wanted = target.value.toLowerCase();
   for (const row of document.querySelectorAll(".heat tbody tr")) {
-    const text = `${row.firstElementChild.textContent} ${row.lastElementChild.textContent}`;
+    const text = [...row.querySelectorAll("th, .verdict")].map((cell) => cell.textContent).join(" ");
     row.hidden = !text.toLowerCase().includes(wanted);
   }
 });

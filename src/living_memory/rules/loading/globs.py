@@ -31,11 +31,12 @@ def unusable_globs(survey: Survey) -> Iterator[Fault]:
 
 def _faults(survey: Survey, rule: Rule, scope: Scope) -> Iterator[Fault]:
     path = rule.real_path
-    if not aims(rule):
-        told = "has only negated globs, so Claude Code never loads it"
-        yield Fault(
-            rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, "add a glob for the files that it is for"
-        )
+    if all(glob.startswith("../") for glob in aims(rule)):
+        told = "is never loaded, as its globs only " + ("lead upwards" if aims(rule) else "exclude")
+        cause = "Claude Code matches only files below the folder that holds .claude." if aims(rule) else ""
+        advice = "move it to the .claude folder above its files" if aims(rule) else "add a glob for its files"
+        yield Fault(rule.subject, path, scope.line, Trouble.GLOB_UNUSABLE, told, advice, cause=cause)
+        return
     dead = [glob for glob in aims(rule) if not survey.tracked.has(rule, [glob])]
     working = {glob: forms for glob in dead if (forms := _working(survey, rule, glob))}
     if working and len(dead) < len(aims(rule)):  # Some write a glob twice, to suit two agents.

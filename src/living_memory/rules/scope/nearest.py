@@ -46,6 +46,8 @@ def _guesses(files: frozenset[str], index: globs.PathIndex, pattern: str) -> Ite
     aimed = globs.literal_folder(pattern)
     if respelt := re.fullmatch(r"(.*\.y)(a?)ml", pattern):
         yield respelt[1] + ("ml" if respelt[2] else "aml")
+    if re.fullmatch(r"(\.\w+)+", pattern):
+        yield f"*{pattern}"
     if not re.search(r"[*?]", pattern):  # A file that has moved.
         name = pattern.rpartition("/")[2]
         yield from (path for path in index.candidates(name) if path.rpartition("/")[2] == name)
