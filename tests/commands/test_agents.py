@@ -291,3 +291,36 @@ def test_only_copilots_globs_match_at_any_depth(repo):
     scoped(repo, "src/*.ts")
     repo.commit()
     assert repo.findings() == {(f"rule:{RULE}", "dead_glob")}
+
+
+@pytest.mark.parametrize(
+    ("globs", "moved", "to", "mend", "is_sure"),
+    [
+        ("**/api/*.ts", "web/src/api", "web/src/http", "**/http/*.ts", True),
+        ("./web/src/api/a.ts", "web/src/api/a.ts", "web/src/api/b.ts", "./web/src/api/b.ts", True),
+        ("web/src/api/*.ts", "web/src/api/a.ts", "web/src/a.ts", "web/src/*.ts", False),
+        ("web/src/api/**", "web/src/api", "web/src/[id]", "web/src/[id]/**", False),
+    ],
+)
+def test_a_move_is_followed_unless_the_glob_would_widen_or_need_escapes(repo, globs, moved, to, mend, is_sure):
+    repo.write("web/src/api/a.ts", "code")
+    scoped(repo, globs)
+    repo.commit()
+    repo.git("mv", moved, to)
+    (finding,) = repo.check(CHECK)["findings"]
+    assert (finding["replacement"], finding["hint"] == "living-memory fix") == (mend, is_sure)
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "is_read"),
+    [
+        ("opencode.json", '{"instructions": ["docs/*.md"]}', True),
+        (".gemini/settings.json", '{"context": {"fileName": "TEAM.md"}}', True),
+        ("opencode.json", '{"instructions": ', False),
+    ],
+)
+def test_an_agents_own_setting_names_memory_files(repo, settings, text, is_read):
+    repo.write(settings, text)
+    repo.write("docs/TEAM.md", "Do it.")
+    repo.commit()
+    assert ("docs/TEAM.md" in repo.ok("explain", "file:docs/a.txt")) == is_read

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+from sessions import Home, ran_skill, skill
 
 from story import SIX, row
 
@@ -51,7 +52,7 @@ def test_the_heat_map_tells_no_evidence_from_not_used_without_colour(repo, open_
     assert page.locator(".turned").all_inner_texts() == [*SIX, "open work"]
     assert [cells(page, name) for name in ("a", "b", ".claude/rules/scoped.md")] == ["●?·???●", "·?●???·", "····◆··"]
     assert page.locator("td.edge").evaluate_all("all => all.map(cell => cell.cellIndex)") == [1, 2, 2]
-    assert "about 1,000 in 1 always-on rule" in page.inner_text("#tokens")
+    assert "about 1,000 tokens" in page.inner_text("#tokens")
     assert page.locator("#expiring tbody td:first-child").all_inner_texts() == ["soon", "later"]
     assert page.locator("#distillation tbody tr").count() == 6
 
@@ -62,7 +63,7 @@ def test_hostile_names_stay_text_and_commands_can_be_copied(shop, open_page):
     shop.close(HOSTILE)
     shop.store(row(HOSTILE, shop.today))
     page = open_page(shop)
-    assert (page.locator("img, b").count(), page.locator("script").count()) == (0, 1)
+    assert (page.locator("img, :not(.growth li) > b").count(), page.locator("script").count()) == (0, 1)
     for part in ("#rules", "#distillation", "#expiring", ".findings"):
         assert HOSTILE in page.locator(part).first.text_content()
     page.locator(".command button").first.click()
@@ -74,8 +75,48 @@ def test_hostile_names_stay_text_and_commands_can_be_copied(shop, open_page):
 def test_500_rules_can_be_filtered_and_fit_a_phone(shop, open_page):
     for number in range(500):
         shop.rule(f"rule-{number}")
+    shop.load(*(f"rule-{number}" for number in range(500)))
     page = open_page(shop)
     page.set_viewport_size({"width": 380, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
     page.fill("#filter", "rule-49")
     assert page.locator(".heat tbody tr:visible").count() == 11
+
+
+def test_it_leads_with_what_each_agent_reads_and_how_that_grew(repo, open_page):
+    repo.write("CLAUDE.md", "@AGENTS.md\n\n")
+    for size, feature in ((400, "one"), (4000, "two")):
+        repo.write("AGENTS.md", "x" * size)
+        repo.mark(feature, every=31)
+    repo.write(".claude/skills/bake/SKILL.md", "---\nname: bake\ndescription: Bakes.\n---\n")
+    claude = open_page(repo).locator("main > section:first-child .agents > div", has_text="Claude Code")
+    assert claude.locator("p").all_inner_texts() == ["about 1,006 tokens", "903 more than on 2026-02-05"]
+    assert claude.locator(".growth b").all_inner_texts() == ["103", "1.0k", "1.0k"]
+    assert claude.locator("tr").first.inner_text().split() == ["AGENTS.md", "imported", "by", "CLAUDE.md", "1,000"]
+
+
+def test_findings_stand_under_their_cause(repo, open_page):
+    repo.write(".cursor/rules/dead.mdc", "---\nglobs: gone/**\n---\n")
+    for number in range(8):
+        repo.write(f".cursor/rules/r{number}.md", f"Rule {number}.")
+    repo.commit()
+    page = open_page(repo)
+    titles = ["Globs that match no file 1", "Files whose name the agent passes over 8"]
+    assert page.locator(".findings h2").all_inner_texts() == titles
+    page.get_by_role("link", name="Files whose name").click()
+    assert (page.locator(":target li").count(), page.locator(":target p:visible").count()) == (1, 7)
+
+
+def test_use_is_shown_by_agent_and_what_has_no_evidence_is_folded_away(repo, open_page, tmp_path, monkeypatch):
+    home = Home(tmp_path / "home", monkeypatch)
+    skill(repo, "deploy")
+    skill(repo, "idle")
+    repo.write(".cursor/commands/other.md")
+    repo.commit()
+    home.claude(repo, ran_skill("ROOT/.claude/skills/deploy"))
+    repo.wait(12)
+    home.claude(repo)
+    repo.ok("record", "--transcripts")
+    page = open_page(repo)
+    assert page.locator(".use").all_inner_texts() == ["claude 2026-01-05 not seen in 12 days", "not seen in 12 days"]
+    assert page.locator("#blank .place").all_text_contents() == [".cursor/commands/other.md"]
