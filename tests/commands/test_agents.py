@@ -227,11 +227,11 @@ def test_on_demand_rules_need_a_complete_recording_from_before_the_window(repo):
     repo.wait(100)
     repo.mark(*SIX)
     assert set(repo.verdicts(CHECK).values()) == {"no_evidence"}
-    repo.agent_reads(used)
+    repo.ok("record", "load", used)
     repo.ok("record", "--agent=cursor", stdin=json.dumps({"attachments": [{"file_path": RULE}]}).encode())
     assert repo.verdicts(CHECK) == {f"rule:{unused}": "recording_too_short", f"rule:{cursor}": "recording_incomplete"}
     repo.mark(*(f"{slug}-again" for slug in SIX), every=20)
-    repo.agent_reads(used)
+    repo.ok("record", "load", used)
     assert repo.findings() == {(f"rule:{unused}", "not_loaded")}
 
 
@@ -278,10 +278,10 @@ def test_a_nested_skill_is_found_and_a_missing_load_of_it_proves_nothing(repo):
     )
     for name in (used, unused, nested):
         repo.write(name)
-    repo.agent_reads(used)
+    repo.ok("record", "load", used)
     repo.commit()
     repo.mark(*SIX, "seven", every=30)
-    repo.agent_reads(used)
+    repo.ok("record", "load", used)
     assert repo.verdicts(CHECK) == {f"rule:{unused}": "not_loaded", f"rule:{nested}": "recording_incomplete"}
 
 

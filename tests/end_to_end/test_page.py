@@ -51,7 +51,7 @@ def test_the_heat_map_tells_no_evidence_from_not_used_without_colour(repo, open_
     page = open_page(repo)
     assert page.locator(".turned").all_inner_texts() == [*SIX, "open work"]
     assert [cells(page, name) for name in ("a", "b", ".claude/rules/scoped.md")] == ["●?·???●", "·?●???·", "····◆··"]
-    assert page.locator("td.edge").evaluate_all("all => all.map(cell => cell.cellIndex)") == [1, 2, 2]
+    assert page.locator("td.edge").evaluate_all("all => all.map(cell => cell.cellIndex)") == [2, 2, 1]
     assert "about 1,000 tokens" in page.inner_text("#tokens")
     assert page.locator("#expiring tbody td:first-child").all_inner_texts() == ["soon", "later"]
     assert page.locator("#distillation tbody tr").count() == 6
@@ -75,7 +75,6 @@ def test_hostile_names_stay_text_and_commands_can_be_copied(shop, open_page):
 def test_500_rules_can_be_filtered_and_fit_a_phone(shop, open_page):
     for number in range(500):
         shop.rule(f"rule-{number}")
-    shop.load(*(f"rule-{number}" for number in range(500)))
     page = open_page(shop)
     page.set_viewport_size({"width": 380, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
@@ -111,12 +110,18 @@ def test_use_is_shown_by_agent_and_what_has_no_evidence_is_folded_away(repo, ope
     home = Home(tmp_path / "home", monkeypatch)
     skill(repo, "deploy")
     skill(repo, "idle")
-    repo.write(".cursor/commands/other.md")
+    for number in range(20):
+        repo.write(f".cursor/commands/{number}.md")
     repo.commit()
     home.claude(repo, ran_skill("ROOT/.claude/skills/deploy"))
     repo.wait(12)
     home.claude(repo)
     repo.ok("record", "--transcripts")
     page = open_page(repo)
-    assert page.locator(".use").all_inner_texts() == ["claude 2026-01-05 not seen in 12 days", "not seen in 12 days"]
-    assert page.locator("#blank .place").all_text_contents() == [".cursor/commands/other.md"]
+    uses = ["claude 2026-01-05 not seen in 12 days", "not seen in 12 days"]
+    assert page.locator(".use:visible").all_inner_texts() == uses
+    page.fill("#filter", "commands/1")
+    assert page.locator(".use:visible").count() == 11
+    page.fill("#filter", "")
+    page.check("#blank")
+    assert page.locator(".use:visible").count() == 22

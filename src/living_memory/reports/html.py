@@ -23,6 +23,8 @@ from living_memory.reports.options import Options
 from living_memory.reports.usage import Usage, usage_of
 
 _Verdict = tuple[Status, str]
+_FEW_ROWS = 15
+"""With more, those without any evidence are folded away."""
 _TITLES = {
     "path_moved": "Paths that have moved",
     "path_removed": "Paths that were removed",
@@ -95,7 +97,7 @@ def render(report: Report, options: Options) -> str:
         for rule, cells in heat.rows
         if rule.subject in rules
     ]
-    rows.sort(key=lambda row: (order[row.verdict[0]], not row.use.last_by_agent))
+    rows.sort(key=lambda row: (order[row.verdict[0]], row.is_blank, not row.use.last_by_agent))
     return environment.from_string(template).render(
         version=__version__,
         snapshot=snapshot,
@@ -103,8 +105,8 @@ def render(report: Report, options: Options) -> str:
         ran={result.name for result in shown},
         notes=report.notes,
         columns=heat.columns,
-        rows=[row for row in rows if not row.is_blank],
-        blank=[row.name for row in rows if row.is_blank],
+        rows=rows,
+        blank=sum(row.is_blank for row in rows) if len(rows) > _FEW_ROWS else 0,
         has_use=any(row.use.text or row.use.unseen for row in rows),
         features=[
             (feature, features.get(f"feature:{feature.slug}", (Status.SKIP, "not judged")))
