@@ -42,6 +42,8 @@ def added_and_removed(repo, name):
         ({}, None, CONFIG, "`pre-commit install`"),
         ({CONFIG: "default_install_hook_types: [pre-push]\nrepos: []\n"}, None, CONFIG, "--hook-type pre-commit"),
         ({HOOK: BY_PRE_COMMIT, ".husky/pre-commit": ""}, None, "ci/hooks.yaml", WILL_RUN),
+        ({CONFIG: "default_install_hook_types:\n- pre-push\n- pre-commit\nrepos: []\n"}, None, CONFIG, "install`"),
+        ({".githooks/pre-push": "test\n"}, None, ".githooks/pre-commit", "core.hooksPath .githooks"),
         ({HOOK: BY_PREK}, None, CONFIG, WILL_RUN),
         ({"prek.toml": "fail_fast = true\n", CONFIG: ""}, None, "prek.toml", "`prek install`"),
         ({"h/pre-commit": "exec mise exec -- prek run\n", "prek.toml": "# ours\n"}, "h", "prek.toml", WILL_RUN),

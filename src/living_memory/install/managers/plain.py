@@ -9,7 +9,7 @@ from living_memory.install.site import Site
 from living_memory.model.text import shell
 
 TITLE = "a plain git hook"
-_USUAL = (".githooks/pre-commit", ".git-hooks/pre-commit", "githooks/pre-commit")
+_USUAL = (".githooks", ".git-hooks", "githooks")
 
 
 def is_running(site: Site) -> bool:
@@ -17,11 +17,17 @@ def is_running(site: Site) -> bool:
 
 
 def is_configured(site: Site) -> bool:
-    return bool(site.first_of(*_USUAL))
+    return bool(_teams_hook(site))
+
+
+def _teams_hook(site: Site) -> str | None:
+    """Any git hook that the team keeps in one of the usual folders."""
+    return site.first_of(*(f"{folder}/{hook}" for folder in _USUAL for hook in ("pre-commit", *script.OTHER_HOOKS)))
 
 
 def _script(site: Site) -> str:
-    return site.hook if site.hooks_path or site.hook_runs else site.first_of(*_USUAL) or site.hook
+    found = None if site.hooks_path or site.hook_runs else _teams_hook(site)
+    return f"{posixpath.dirname(found)}/pre-commit" if found else site.hook
 
 
 def part(site: Site) -> Part:

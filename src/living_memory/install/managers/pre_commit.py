@@ -107,7 +107,8 @@ def steps_left(site: Site) -> list[str]:
 
 def steps_with(site: Site, program: str, config: str, is_installed: bool) -> list[str]:
     text = site.text(config)
-    install = f"{program} install" + (" --hook-type pre-commit" if "default_install_hook_types" in text else "")
+    types = re.search(r"(?m)^default_install_hook_types *[:=]\s*(\[[^]]*|(?:\s*- .*)*)", text)
+    install = f"{program} install" + (" --hook-type pre-commit" if types and "pre-commit" not in types[1] else "")
     install = install if shutil.which(program) else f"pipx install {program} && {install}"
     needs_command = "command -v living-memory" in text
     return ([] if is_installed else [f"Run `{install}`."]) + script.steps_to_get_the_command(site) * needs_command

@@ -10,6 +10,7 @@ from living_memory.install.site import Site
 from living_memory.model.errors import Problem
 
 PURPOSE = "the hook"
+OTHER_HOOKS = ("commit-msg", "prepare-commit-msg", "post-commit", "post-checkout", "post-merge", "pre-push")
 _SHEBANG = "#!/bin/sh\n"
 _SHELL = re.compile(r"#!.*\b(?:a|ba|da|k|z)?sh\b")
 # The comment also makes the line harmless in a script with CRLF.
@@ -68,8 +69,7 @@ def part(site: Site, name: str) -> Part:
 
 def _serves_other_hooks(site: Site, name: str) -> bool:
     folder, real = os.path.dirname(site.top.path(name)), os.path.realpath(site.top.path(name))
-    others = ("commit-msg", "prepare-commit-msg", "post-commit", "post-checkout", "post-merge", "pre-push")
-    return any(os.path.realpath(os.path.join(folder, other)) == real for other in others)
+    return any(os.path.realpath(os.path.join(folder, other)) == real for other in OTHER_HOOKS)
 
 
 def steps_to_get_the_command(site: Site) -> list[str]:
