@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from living_memory.checks import hints
-from living_memory.model.agents import COMPLETE_RECORDING, Agent, Recorder, Role, recorded_as
-from living_memory.model.cover import unseen
+from living_memory.model.agents import BY_TRANSCRIPT, COMPLETE_RECORDING, Agent, Recorder, Role, recorded_as
+from living_memory.model.cover import loaders, unseen
 from living_memory.model.places import DATABASE
 from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
@@ -20,8 +20,15 @@ REMEDY = (
 NO_DATABASE = f"AIOSON's database ({DATABASE}) is git-ignored, so a fresh clone has none."
 
 
-def recorded_since(snapshot: Snapshot, agent: Agent, role: Role = Role.RULE) -> dict[str, datetime]:
-    """When each recorder that sees all of this agent's loads saw its first."""
+def recorded_since(snapshot: Snapshot, agent: Agent) -> dict[str, datetime]:
+    """When each way of recording that sees all of this agent's loads began."""
+    readers = {reader for rule in snapshot.rules if rule.agent is agent for reader in loaders(rule, snapshot.in_use)[0]}
+    newest_first = sorted(snapshot.evidence.cover, key=lambda span: span.since, reverse=True)
+    covered = {span.agent + BY_TRANSCRIPT: span.since for span in newest_first if span.agent in readers}
+    return recorders_since(snapshot, agent, Role.RULE) | covered
+
+
+def recorders_since(snapshot: Snapshot, agent: Agent, role: Role) -> dict[str, datetime]:
     name = recorded_as(agent, role)
     complete = COMPLETE_RECORDING.get(name, ())
     return {via: at for (of, via), at in snapshot.evidence.recorded_since.items() if of == name and via in complete}
@@ -42,7 +49,7 @@ def why_inconclusive(snapshot: Snapshot, rule: Rule, window: Window) -> Why | No
 def _recorders_lack(snapshot: Snapshot, rule: Rule, window: Window) -> Why | None:
     if all(name.partition("-")[0] != rule.agent for name, _ in snapshot.evidence.recorded_since):
         return Why.NO_EVIDENCE
-    since = recorded_since(snapshot, rule.agent, rule.role)
+    since = recorders_since(snapshot, rule.agent, rule.role)
     # A skill's bare name does not lead to one in a nested folder.
     if not since or (rule.base and rule.path.startswith(f"{rule.base}.claude/skills/")):
         return Why.RECORDING_INCOMPLETE
@@ -83,4 +90,4 @@ def remedies(snapshot: Snapshot, left: list[tuple[Rule, Why]]) -> Iterator[str]:
             agents = " or ".join(basis.agents)
             yield f"Nobody records {agents}, which this repository uses. Ask its users to run {command}."
         else:
-            yield f"To see which skills, commands and subagents the agents use, run {command}."
+            yield f"To see which skills, commands and subagents the agents use, run {command}. `sync` shares that."

@@ -2,7 +2,7 @@
 
 from living_memory.checks import hints
 from living_memory.checks.dead_globs import dead_glob, moved_globs, why_wait
-from living_memory.checks.missing_loads import recorded_since, remedies, stated_basis, why_inconclusive
+from living_memory.checks.missing_loads import recorders_since, remedies, stated_basis, why_inconclusive
 from living_memory.checks.tally import Tally
 from living_memory.model.agents import Agent, Mode
 from living_memory.model.loading import Trouble
@@ -153,7 +153,7 @@ def _dormant(snapshot: Snapshot, rule: Rule, scope: Scope) -> Finding:
 
 def _doubt(snapshot: Snapshot, unloaded: Rule) -> str:
     rules = [rule for rule in snapshot.rules if rule.agent is unloaded.agent]
-    window, since = snapshot.window_for(unloaded), recorded_since(snapshot, unloaded.agent, unloaded.role)
+    window, since = snapshot.window_for(unloaded), recorders_since(snapshot, unloaded.agent, unloaded.role)
     if not since:
         return "No load was ever recorded. These rules are reported because of `without_evidence: warn`."
     if not any(snapshot.evidence.loaded_in(rule.subject, window) for rule in rules):

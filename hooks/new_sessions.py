@@ -34,7 +34,8 @@ def harvest(sources: Sources, *, limit: float = float("inf"), afresh: bool = Fal
         try:
             return read_transcripts(sources.project, files, sources.now, sources.latest, spend, afresh=afresh)
         except Exception as error:  # Its text might quote a transcript or name one.
-            raise Problem(f"The transcripts could not be read ({type(error).__name__}).") from None
+            step = "Upgrade living-memory, or stop with `living-memory record --transcripts off`."
+            raise Problem(f"The transcripts could not be read ({type(error).__name__}). {step}") from None
 
 
 def read_new_sessions(sources: Sources, *, in_hook: bool) -> list[str]:

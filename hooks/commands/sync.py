@@ -59,19 +59,19 @@ def _by_hand(sources: Sources, compact: bool, dry_run: bool) -> None:
         records = _news(sources, snapshot, sources.ledger.evidence, in_hook=False)
     replaces: tuple[str, ...] = ()
     if compact:
-        if not all(map(sources.project.exists, files)):
-            widen = f"git sparse-checkout add {shell(sources.project.prefix + LEDGER)}"
-            raise Problem(f"{LEDGER} is outside this sparse checkout, so it cannot be compacted. Run: {widen}")
+        _refuse_unsafe_compaction(sources)
         records = publish.thinned(sources.ledger.evidence | ledger.to_evidence(list(records)), snapshot.timeline)
         is_compact = [records] == list(map(set, files.values())) and not sources.ledger.misdated
         records, replaces = (set(), ()) if is_compact else (records, tuple(files))
     if not records and not replaces:
         agrees = "the ledger gives this machine's verdicts" + " and is compact" * compact
         say(f"Nothing to publish: {sources.settings.opted_out or agrees}.")
+        if sources.git.usable and any(_real(sources, name) not in sources.git.tracked for name in files):
+            say(f"Commit {LEDGER} to share it.")
         return
     plan = publish.plan_file(sources.git, records, sources.today)._replace(replaces=replaces)
     if not dry_run:
-        publish.apply(sources.project, plan)
+        publish.apply(sources.git, plan)
     replacing = f", in place of {count(len(replaces), 'file')}" if replaces else ""
     say(f"{'Would write' if dry_run else 'Wrote'} {plan.name} ({count(plan.records, 'record')}){replacing}.")
     if sources.git.ignored([_real(sources, plan.name)]):
@@ -79,6 +79,17 @@ def _by_hand(sources: Sources, compact: bool, dry_run: bool) -> None:
     elif not dry_run:
         sparse = f" In a sparse checkout: git add --sparse {LEDGER}" if staging.is_sparse(sources.git) else ""
         say(f"Commit {LEDGER} to share it.{sparse}")
+
+
+def _refuse_unsafe_compaction(sources: Sources) -> None:
+    git = sources.git
+    if not all(map(sources.project.exists, sources.ledger.files)):
+        widen = f"git sparse-checkout add {shell(sources.project.prefix + LEDGER)}"
+        raise Problem(f"{LEDGER} is outside this sparse checkout, so it cannot be compacted. Run: {widen}")
+    if sources.ledger.misdated and git.head and int(git.run("log", "-1", "--format=%ct")) > sources.latest.timestamp():
+        raise Problem(
+            "The last commit is later than this clock, and compacting might drop good records. Set the clock."
+        )
 
 
 def _as_hook(sources: Sources, dry_run: bool) -> None:
@@ -95,6 +106,7 @@ def _as_hook(sources: Sources, dry_run: bool) -> None:
         return
     untracked = [name for name in files if _real(sources, name) not in git.tracked]
     committed = {record for name in files.keys() - untracked for record in files[name]}
+    untracked = [name for name in untracked if sources.project.prefix + _real(sources, name) not in changes]
     leftovers = [name for name in untracked if name.endswith(publish.BY_HOOK)]
     # What `sync` wrote goes in as it is, unless it tells of another branch. A compacted file goes with the deletions.
     compacting = any(how == "D" and f"{LEDGER}/" in path for path, how in changes.items())
@@ -109,7 +121,7 @@ def _as_hook(sources: Sources, dry_run: bool) -> None:
         if dry_run:
             say(f"Would write {plan.name} ({count(plan.records, 'record')}).")
         else:
-            publish.apply(sources.project, plan)
+            publish.apply(sources.git, plan)
             adding.append(plan.name)
     if dry_run:
         return

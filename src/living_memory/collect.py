@@ -79,7 +79,7 @@ def _authors(sources: Sources, snapshot: Snapshot) -> dict[datetime | None, int]
     from living_memory.evidence.authors import count_authors
 
     authors: dict[datetime | None, int] = {}
-    for window in {snapshot.window_for(rule) for rule in snapshot.rules if rule.mode is Mode.ON_DEMAND}:
+    for window in {snapshot.window_for(rule) for rule in snapshot.rules if rule.mode is not Mode.ALWAYS}:
         if window.opens and window.features and spanning(snapshot.evidence.cover, window.opens, window.features[-1].at):
             with suppress(GitError):  # A partial clone.
                 authors[window.opens] = count_authors(sources.chain, window.opens)

@@ -71,6 +71,24 @@ def test_it_leaves_tracked_files_as_they_are(loaded, damage):
     assert ("|load|" in loaded.git("diff", "--cached", "--diff-filter=A")) == (damage == "staged edit")
 
 
+def test_it_leaves_a_crashs_committed_file_and_a_staged_deletion_alone(loaded):
+    hook(loaded)
+    (name,) = on_disk(loaded)
+    loaded.write(f"{LEDGER}/crash.json.living-memory.tmp", "{")
+    loaded.commit()
+    loaded.git("rm", "-q", "--cached", f"{LEDGER}/{name}")
+    before = on_disk(loaded)
+    assert ("Staged 1" in hook(loaded), before.items() < on_disk(loaded).items()) == (True, True)
+
+
+def test_a_slow_clock_compacts_nothing_away(loaded):
+    loaded.write(f"{LEDGER}/a.json", '{"version": 1, "records": [["x", "load", "rule:a", "2099-01-01", "", "", "x"]]}')
+    loaded.now = loaded.now.replace(year=2099)
+    loaded.commit()
+    done = loaded.run("sync", "--compact", "--now", "2026-01-01")
+    assert ("Set the clock" in done.err, list(on_disk(loaded))) == (True, ["a.json"])
+
+
 def test_a_leftover_blocks_no_checkout_and_is_written_anew(loaded):
     loaded.git("checkout", "-qb", "side")
     hook(loaded)

@@ -75,6 +75,9 @@ CASES = {
         (tool("Bash", command="cd .claude/skills && cat 'deploy/SKILL.md' | head"), DEPLOY),
         (tool("Bash", command="bash $CLAUDE_PROJECT_DIR/.claude/skills/deploy/run.sh SECRET"), DEPLOY),
         (tool("Bash", command=f"git add {DEPLOY}; ls {SHARED}; sort x > .claude/rules/api.md"), None),
+        (tool("Bash", command=f"cat <<EOF\nsee {DEPLOY}\nEOF"), None),
+        (tool("Bash", command="cat .claude/rules/*.md"), ".claude/rules/api.md"),
+        ({"type": "agent-setting", "agentSetting": "reviewer", "timestamp": None}, ".claude/agents/team/file.md"),
         (tool("Edit", file_path=f"ROOT/{DEPLOY}"), None),
         (tool("Skill", skill="SECRET"), None),
         (tool("Read", file_path="ROOT/.claude/skills/SECRET/SKILL.md"), None),
@@ -158,6 +161,14 @@ def test_sessions_elsewhere_in_the_repository(project, home, tmp_path, place):
         project.git("worktree", "remove", top)
     project.ok("sync")
     assert loaded(project) == {DEPLOY}
+
+
+def test_a_subagent_counts_once_whether_it_was_called_or_forked_into(project, home):
+    main = home.claude(project, tool("Agent", subagent_type="reviewer"))
+    for name in ("called", "forked"):
+        path = home.claude(project, into=main.with_suffix("") / f"subagents/agent-{name}.jsonl")
+        path.with_suffix(".meta.json").write_text('{"agentType": "reviewer", "description": "SECRET"}')
+    assert [row["uses"] for row in read(project)["files"] if row["kind"] == "subagent"] == [2, 0, 0]
 
 
 def test_a_personal_skill_of_the_same_name_is_not_the_projects(project, home):
@@ -280,7 +291,7 @@ def test_a_misdated_load_is_named_and_a_crash_quotes_nothing(project, home, monk
         ["Left out 1 claude load dated 2999-01-01, which cannot be right."],
         set(),
     )
-    home.claude(project, tool("Read"))
+    home.claude(project, tool("Skill"))
     monkeypatch.setattr("living_memory.evidence.transcripts.claude.uses", lambda record, _: {}[str(record)])
     done = project.run("hook")
     assert (done.code, "KeyError" in done.err, "SECRET" in done.err) == (0, True, False)

@@ -38,6 +38,9 @@ def test_claude_code(repo, tmp_path, monkeypatch, need):
     repo.write(
         ".claude/agents/critic.md", "---\nname: critic\ndescription: Reviews.\nskills: [preloaded]\n---\nReview.\n"
     )
+    repo.write(".claude/skills/fork/SKILL.md", "---\ncontext: fork\nagent: forked\n---\nGo.\n")
+    for name in ("forked", "main"):
+        repo.write(f".claude/agents/{name}.md", f"---\nname: {name}\ndescription: Helps.\n---\nHelp.\n")
     repo.write(".claude/commands/ops/roll.md", "Roll back.\n")
     repo.write("src/a.py")
     repo.commit()
@@ -50,8 +53,10 @@ def test_claude_code(repo, tmp_path, monkeypatch, need):
     clients.session("claude", repo.root, home.root, "SECRET: see @.claude/skills/mentioned/SKILL.md")
     repo.git("worktree", "add", "-q", tmp_path / "linked")
     clients.session("claude", tmp_path / "linked", home.root, "/slashed SECRET")
+    repo.write(".claude/settings.json", '{"agent": "main"}')
+    clients.session("claude", repo.root, home.root, "/fork SECRET")
     uses = uses_after(repo, tmp_path)
-    assert (uses.pop(".claude/skills/idle/SKILL.md"), list(uses.values())) == (0, [1] * 8), uses
+    assert (uses.pop(".claude/skills/idle/SKILL.md"), list(uses.values())) == (0, [1] * 11), uses
 
 
 def test_codex(repo, tmp_path, monkeypatch, need):

@@ -15,7 +15,6 @@ from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.timeline import Timeline
 from living_memory.repo import disk
 from living_memory.repo.git import Git
-from living_memory.repo.project import Project
 
 NEEDS = {Need.EVIDENCE, Need.TIMELINE, Need.RULES, Need.PROMOTIONS}
 BY_HOOK = "-hook.json"
@@ -122,9 +121,9 @@ def plan_file(git: Git, records: set[Record], today: date, ending: str = ".json"
     return Plan(f"{LEDGER}/{today}-{unique}{ending}", content, len(records))
 
 
-def apply(project: Project, plan: Plan) -> None:
-    folder = project.writable(LEDGER)
-    disk.write(project.writable(plan.name), plan.content)
-    leftovers = [name for name in os.listdir(folder) if name.endswith(disk.TEMPORARY)]
-    for name in (*plan.replaces, *leftovers):
+def apply(git: Git, plan: Plan) -> None:
+    folder, inside = git.project.writable(LEDGER), git.project.resolve(LEDGER)
+    disk.write(git.project.writable(plan.name), plan.content)
+    crashed = [name for name in os.listdir(folder) if name.endswith(disk.TEMPORARY)]
+    for name in (*plan.replaces, *(name for name in crashed if f"{inside}/{name}" not in git.tracked)):
         disk.remove(os.path.join(folder, os.path.basename(name)))

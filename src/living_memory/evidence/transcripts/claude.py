@@ -1,8 +1,10 @@
 """Claude Code's transcripts."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from living_memory.evidence.transcripts.uses import (
     SKILL_FOLDER,
@@ -20,11 +22,11 @@ from living_memory.model.agents import Role
 
 FILES = ("projects/*/*.jsonl", "projects/*/*/subagents/**/agent-*.jsonl")
 _HEAD = 400
-_SAID = (SKILL_FOLDER.encode(), b"<command-name>")
+_SAID = (SKILL_FOLDER.encode(), b"<command-name>", b'"agentSetting"')
 _BY_NAME = re.compile(rb'"name": ?"(?:Skill|SlashCommand|Agent|Task)"')
 _CALL = re.compile(rb'"name": ?"(?:Skill|SlashCommand|Agent|Task|Read|Bash|PowerShell)"')
 _BOOKKEEPING = re.compile(
-    r"summary|system|progress|tag|pr-link|.*(?:mode|title|prompt)|(?:file-history|queue|agent|api)-.*"
+    r"summary|system|progress|tag|pr-link|.*(?:mode|title|prompt|latch|state)|(?:file-history|queue|agent|api)-.*"
 )
 _COMMAND = re.compile(r"(?:<command-message>.*?</command-message>\s*)?<command-name>/?(.*?)</command-name>")
 
@@ -65,7 +67,9 @@ def may_hold_a_use(line: bytes, hints: tuple[bytes, ...]) -> bool:
 def uses(record: Record, folder: str) -> Iterator[Use]:
     here, attached = text(record, "cwd") or folder, record.get("attachment")
     kind = text(attached, "type")
-    if kind in ("nested_memory", "file"):
+    if name := text(record, "agentSetting"):  # The whole session runs as that subagent.
+        yield Use(name, Role.SUBAGENT)
+    elif kind in ("nested_memory", "file"):
         yield from file(here, text(attached, "filename") or text(attached, "path"))
     elif kind == "instructions":
         for item in items(attached, "files"):
@@ -79,6 +83,12 @@ def uses(record: Record, folder: str) -> Iterator[Use]:
                 yield from skill_in(said[len(SKILL_FOLDER) :].partition("\n")[0])
             elif command := _COMMAND.match(said):
                 yield from (Use(command[1], Role.COMMAND), Use(command[1], Role.SKILL))
+
+
+def started_as(path: str) -> Iterator[Use]:
+    """A skill can fork into a subagent, which only the file beside its transcript names."""
+    with suppress(OSError, ValueError), open(f"{path.removesuffix('.jsonl')}.meta.json", "rb") as beside:
+        yield Use(text(json.load(beside), "agentType"), Role.SUBAGENT, is_call=True)
 
 
 def _called(tool: str, given: object, here: str) -> Iterator[Use]:

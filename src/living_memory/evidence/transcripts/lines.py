@@ -24,6 +24,8 @@ _LINES_TO_TELL = 1000
 
 
 class Format(Protocol):
+    """It may also have `started_as(path)`, for the uses that a transcript's very existence shows."""
+
     @property
     def FILES(self) -> tuple[str, ...]:
         """Globs below `home`."""
@@ -74,6 +76,8 @@ def _read_file(form: Format, reading: Reading, path: str, known: Log | None) -> 
             return log
         if known and known.state == "read" and known.first == log.first and known.offset <= log.size:
             log = known._replace(size=log.size)
+        elif started_as := getattr(form, "started_as", None):
+            reading.take([(log.first, use) for use in started_as(path)])
         return _read_on(form, reading, file, log, folder)
 
 
@@ -97,7 +101,7 @@ def _identify(form: Format, reading: Reading, path: str, file: BinaryIO) -> tupl
 
 def _read_on(form: Format, reading: Reading, file: BinaryIO, log: Log, folder: str) -> Log:
     may_hold_a_use, hints = form.may_hold_a_use, reading.places.hints
-    found: list[tuple[float, Use]] = []
+    found: list[tuple[float | None, Use]] = []
     newest: deque[bytes] = deque(maxlen=2)
     file.seek(log.offset)
     while data := file.read(_BATCH):
@@ -106,14 +110,15 @@ def _read_on(form: Format, reading: Reading, file: BinaryIO, log: Log, folder: s
         for record in [_parse(line) for line in io.BytesIO(data) if may_hold_a_use(line, hints)]:
             if uses := [use for use in form.uses(record, folder) if reading.concerns(use)]:
                 at = _time_of(record)
-                found += [(log.last if at is None else at, use) for use in uses]
+                found += [(at, use) for use in uses]
         if whole := data.rfind(b"\n") + 1:  # A line that is still being written is read again next time.
             log = log._replace(offset=file.tell() - len(data) + whole)
         if not reading.may_read(len(data)):
             log = log._replace(size=-1)
             break
-    reading.take(found)
-    return log._replace(last=max(log.last, _last_talk(form, b"".join(newest), reading)))
+    last = max(log.last, _last_talk(form, b"".join(newest), reading))
+    reading.take([(last if at is None else at, use) for at, use in found])
+    return log._replace(last=last)
 
 
 def _last_talk(form: Format, data: bytes, reading: Reading) -> float:

@@ -41,7 +41,7 @@ class Reading:
     """Counts the bytes that were read, and says whether more may be."""
     logs: dict[str, Log] = field(default_factory=dict)
     times: dict[str, dict[bool, set[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(set)))
-    """For each memory file: when it was called by name, and when its path was seen."""
+    """For each memory file: when it was asked for by name, and when it was seen to load. One use may be in both."""
     misdated: set[float] = field(default_factory=set)
     is_behind: bool = False
 
@@ -54,10 +54,12 @@ class Reading:
 
     def take(self, found: list[tuple[float, Use]]) -> None:
         """From one transcript. A skill's name may also be a personal skill's, so it counts only for lack of paths."""
-        has_paths = any(use.is_call for _, use in found)
+        has_paths = any(use.is_call and not use.role for _, use in found)
         for at, use in found:
             for path in () if has_paths and use.role is Role.SKILL else self.places.files_of(use, self.agent):
-                (self.times[path][bool(use.role)] if self.is_plausible(at) else self.misdated).add(at)
+                (self.times[path][bool(use.role) and not use.is_call] if self.is_plausible(at) else self.misdated).add(
+                    at
+                )
 
     def is_plausible(self, at: float) -> bool:
         return FIRST_LOAD.timestamp() <= at <= self.latest

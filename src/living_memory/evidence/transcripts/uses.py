@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from glob import escape, glob
 from typing import Any, NamedTuple
 
 from living_memory.model.agents import Role
@@ -14,7 +15,7 @@ _NOT_READING = {
     *("git", "gh", "ls", "tree", "find", "stat", "wc", "test", "[", "echo", "printf", "living-memory"),
     *("rm", "mv", "cp", "ln", "mkdir", "touch", "chmod", "tee", "prettier", "markdownlint"),
 }
-_WORD = re.compile(r"""<<|>>?|[;|&()\n]|"[^"\n]*"|'[^'\n]*'|[^\s;|&()<>"']+""")
+_WORD = re.compile(r""">>?|[;|&()\n]|"[^"\n]*"|'[^'\n]*'|[^\s;|&()<>"']+""")
 
 
 class Use(NamedTuple):
@@ -23,7 +24,7 @@ class Use(NamedTuple):
     name: str
     role: Role | None = None
     is_call: bool = False
-    """The agent says that it ran the skill at this path."""
+    """The agent says that this ran, and not only that it was asked for."""
 
 
 def has_any(line: bytes, words: tuple[bytes, ...], start: int = 0) -> bool:
@@ -56,16 +57,18 @@ def skill_in(folder: str) -> list[Use]:
 
 
 def read_by_shell(folder: str, command: str) -> Iterator[Use]:
-    """In doubt a word is a read: one load too many accuses nothing."""
+    """In doubt a word is a read: one load too many accuses nothing. A here-document is only text."""
     program = before = ""
-    for word in _WORD.findall(command):
+    for word in _WORD.findall(command.partition("<<")[0]):
         if word in ";|&()\n":
             program = ""
-        elif word[0] not in "<>" and not before.startswith(">"):
+        elif word[0] != ">" and not before.startswith(">"):
             name = word.strip("\"'")
             program = program or name
             if program == "cd" and name != "cd":
                 folder = os.path.join(folder, name)
+            elif program == "cat" and "*" in name and "\0" not in name:
+                yield from map(Use, glob(os.path.join(escape(folder), name)))
             elif program not in _NOT_READING and "." in name:
                 yield Use(os.path.join(folder, re.sub(r"^\$\{?\w+\}?/", "", name)))
         before = word
