@@ -12,6 +12,8 @@ from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.text import count, shell
 from living_memory.model.words import Word
 
+_TOLD = {"rule_expired": "expired rule", "note_expired": "expired note"}
+
 
 class Reason(Word):
     UNREADABLE = "unreadable"
@@ -36,7 +38,6 @@ def ttl_archival(snapshot: Snapshot) -> Result:
     due = len(tally.findings) - unreadable
     active = len(memory.entries) - due
     _judge_rules(tally)
-    rules = len(tally.findings) - unreadable - due
     judge_notes(tally)
 
     parts = []
@@ -45,8 +46,8 @@ def ttl_archival(snapshot: Snapshot) -> Result:
         moved += [f"{count(due, 'entry', 'entries')} due"] if due else []
         parts.append(f"{', '.join(moved) or 'nothing due'}, {active} {'remains' if active == 1 else 'remain'} active")
     parts += [f"{unreadable} unreadable"] if unreadable else []
-    for number, noun in ((rules, "rule"), (len(tally.findings) - unreadable - due - rules, "note")):
-        parts += [f"{count(number, noun)} expired or misdated"] if number else []
+    others = Counter(_TOLD.get(finding.reason, "unusable TTL") for finding in tally.findings[unreadable + due :])
+    parts += [count(number, noun) for noun, number in others.items()]
     tally.caveats += [memory.held] if due and memory.held else []
     tally.warnings += memory.warnings
     tally.warnings += filter(None, [memory.skipped])

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, Namespace
 
-from living_memory.hooks.archive_plan import ArchivePlan
 from living_memory.hooks.archiving import carry_out, describe_pass, open_for_moving
 from living_memory.hooks.arguments import add_dry_run
 from living_memory.hooks.terminal import say
@@ -29,10 +28,12 @@ def run(arguments: Namespace) -> int:
     if (needs_reason and not reason) or (reason and not subjects and not arguments.expired):
         raise UsageError("Subjects and --reason go together. With neither, the entries that are due are archived.")
     sources = open_for_moving(arguments)
-    plan = ArchivePlan(sources, reason, force=arguments.force)
-    if subjects:
-        return carry_out(arguments, "archive", plan.of(subjects))
-    if arguments.expired:
+    if subjects or arguments.expired:
+        from living_memory.hooks.archive_plan import ArchivePlan
+
+        plan = ArchivePlan(sources, reason, force=arguments.force)
+        if subjects:
+            return carry_out(arguments, "archive", plan.of(subjects))
         steps, refusals = plan.of_expired()
         carry_out(arguments, "archive", steps)
         say(*refusals, *([] if steps or refusals else ["No rule or note has expired."]))

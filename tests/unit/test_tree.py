@@ -80,3 +80,13 @@ def test_what_git_keeps_off_the_disk_is_there(project, tmp_path, options):
     clone = project.clone(tmp_path / "clone", *options)
     assert not os.path.exists(clone / "shop/alias/a.md")
     assert open_tree(working_tree, clone.root).text("shop/alias/a.md") == "A"
+
+
+@pytest.mark.parametrize("header", [r"\000GITCRYPT\000", "version https://git-lfs.github.com/spec/v1"])
+def test_a_file_that_git_stores_encrypted_or_as_a_pointer_is_read_from_the_checkout(repo, header):
+    repo.git("config", "filter.hide.clean", f"cat >/dev/null; printf '{header}'")
+    repo.write(".gitattributes", "a.md filter=hide\n")
+    repo.write("a.md", "Plain")
+    repo.commit()
+    tree = open_tree(index_tree, repo.root)
+    assert (tree.text("a.md"), tree.beginning("a.md", 99)) == ("Plain", (5, b"Plain"))

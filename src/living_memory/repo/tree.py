@@ -19,6 +19,8 @@ from living_memory.repo.project import STATE_FOLDERS, relative
 Kind = Literal["file", "folder", "link", "submodule", "other"]
 _KINDS: dict[str, Kind] = {"120000": "link", "160000": "submodule"}
 _MAX_LINKS = 40
+_FILTERED = (b"\0GITCRYPT\0", b"version https://git-lfs.")
+"""What git-crypt and LFS store in place of a file. Only the checkout has its text."""
 
 
 class Change(NamedTuple):
@@ -105,6 +107,8 @@ class Tree:
         if real not in self._stored:
             return read_bytes(os.path.join(self._top, real), path, limit, cut=cut) if self._on_disk(real) else None
         size, data = self.git.blob(blob_of(self._stored[real]), limit)
+        if data.startswith(_FILTERED) and not os.path.islink(checked_out := os.path.join(self._top, real)):
+            return read_bytes(checked_out, path, limit, cut=cut) or data
         if size > limit and not cut:
             raise too_large(path, limit)
         return data
@@ -114,8 +118,8 @@ class Tree:
 
     def beginning(self, path: str, limit: int) -> tuple[int, bytes]:
         """A file's size and its first `limit` bytes."""
-        if blob := self.stored_as(path):
-            return self.git.blob(blob, limit)
+        if (blob := self.stored_as(path)) and not (found := self.git.blob(blob, limit))[1].startswith(_FILTERED):
+            return found
         data = self.read(path, limit, cut=True) or b""
         return len(data) if len(data) < limit else os.path.getsize(self.project.path(path)), data
 
