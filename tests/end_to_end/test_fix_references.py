@@ -85,6 +85,11 @@ def test_only_the_named_files_are_repaired(moved):
     assert moved.files() == before | {"AGENTS.md": (b"`web/core/a.ts`", before["AGENTS.md"][1])}
 
 
+def test_a_links_text_does_not_change_without_its_target(moved):
+    moved.write(PAGE, "[lib/a.ts](../../lib/a.ts)")
+    assert "Nothing to repair.\nLeft for a person (1)" in moved.ok("fix", *ONLY)
+
+
 def test_unreadable_settings_stop_it(moved):
     moved.write(".living-memory.yaml", "ignore: [")
     before = moved.files()

@@ -39,6 +39,7 @@ PATHS = {
     ],
     "[guide]: docs/guide.md": ["link docs/guide.md"],
     "[lib/a.ts](https://example.invalid/lib/a.ts) [b](#top) [c](mailto:a) https://example.invalid/a.md": [],
+    "No @shop/* or `@shop/*` package": [],
     "@docs/a.md, @~/b.md and #[[file:docs/c.md]]": ["import docs/a.md", "import docs/c.md"],
     "`path/to/a.ts` `src/my-thing.ts` `lib/.../a.ts` `~/a.md` `@/lib/a.ts` `` ` ``": [],
     "<!-- `lib/a.ts` -->\n\n<!--\n\nlib/b.ts\n\n--> lib/c.ts": ["word lib/c.ts"],

@@ -119,7 +119,7 @@ def _in_prose(text: str, spans: list[Span]) -> Iterator[_Found]:
     imports = list(_IMPORT.finditer(text)) if "@" in text or "#[[" in text else []
     for match in imports:
         written, start = match[match.lastindex or 0].rstrip("."), match.start(match.lastindex or 0)
-        if written and not written.startswith(("~", "/")):
+        if written and not written.startswith(("~", "/")) and not text.startswith("/*", match.end() - 1):
             yield "import", Word(written.replace("\\ ", " "), start, start + len(written)), "", ""
     for match in _RUN_IN_PROSE.finditer(text):
         yield from _in_shell(match[0], match.start(), "")

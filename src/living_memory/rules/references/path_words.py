@@ -36,7 +36,7 @@ def words_in(text: str) -> Iterator[Word]:
 def path_in(word: Word, *, in_prose: bool = False) -> Word | None:
     """Without the punctuation around it, an anchor or a line number. Of a pattern, the folder that it starts in."""
     text, start = _bare(word.name, in_prose)
-    if "://" in text or text.startswith(("~", "-", "@/")) or re.fullmatch(r"@[\w/-]*\w", text):
+    if "://" in text or text.startswith(("~", "-", "@/")) or re.fullmatch(r"@[\w/-]*[\w*]", text):
         return None
     if lead := _PROJECT.match(text) or re.match("@(?=.)|mdc:|#file:", text):
         text, start = text[lead.end() :], start + lead.end()

@@ -110,10 +110,14 @@ def _described(past: Past, moves: list[tuple[Suspect, Move]], presence: Presence
     for (*_, move), group in lines.items():
         file, mention, removal = max(group, key=lambda item: len(item.mention.name))
         bases = bases_of(file, past.tree)
+        # A link's text must not change without its target.
+        links = {m for m in file.page.mentions if m.line == mention.line and m.form == "link"}
+        links = {m for m in links if paths.last_name(m) == paths.last_name(mention)}
+        is_whole = not links or any(item.mention in links for item in group)
         texts = [
             reworded(item.mention, item.removal, move.to, bases, past.tree.prefix, presence)
             for item in group
-            if move.to and not move.split
+            if move.to and not move.split and is_whole
         ]
         repair = tuple(
             Replace(file.path, item.mention.line, item.mention.column, item.mention.written, text)
