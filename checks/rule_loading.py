@@ -28,7 +28,8 @@ def rule_loading(snapshot: Snapshot) -> Result:
 
 
 def _finding(snapshot: Snapshot, fault: Fault) -> Finding:
-    by_hand = f"# {printable(fault.advice)}\n{hints.explain(snapshot, fault.subject)}"
+    removal = fault.removable and f"git rm -- {hints.file(snapshot, fault.removable)}"
+    by_hand = f"# {printable(fault.advice)}\n{removal or hints.explain(snapshot, fault.subject)}"
     mention = f"{fault.path}{f':{fault.line}' if fault.line > 1 else ''} {fault.told}"
     return Finding(
         fault.subject,

@@ -258,6 +258,14 @@ def test_a_symlink_follows_its_target(repo, link, target):
     assert fixed(repo) == {link: target.replace("kit", "tools")}
 
 
+def test_a_folder_that_two_agents_link_to_has_each_fault_once(repo):
+    links = {".claude/skills": Link("../kit"), ".agents/skills": Link("../kit"), "kit/gone": Link("../gone")}
+    start(repo, {"kit/bake.md": SKILL, **links})
+    assert reasons(repo) == [(".agents/skills/bake.md", "wrong_name"), (".agents/skills/gone", "broken_link")]
+    assert repo.spawn("sh", "-c", found(repo)[1]["hint"]).code == 0
+    assert fixed(repo) == {"kit/bake.md": None, "kit/bake/SKILL.md": SKILL}
+
+
 def test_a_symlink_to_what_set_up_makes_is_no_fault(repo):
     links = {".claude/skills/a": Link("../../node_modules/a"), ".claude/skills/b": Link("../../../beside/b")}
     start(repo, {".gitignore": "node_modules/\n", **links})

@@ -35,6 +35,8 @@ class Fault(NamedTuple):
     cause: str = ""
     """A sentence that other faults may share."""
     commit: Commit | None = None
+    removable: str = ""
+    """A dangling symlink."""
 
 
 class Loaded(NamedTuple):

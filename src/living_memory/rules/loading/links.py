@@ -33,7 +33,7 @@ def broken_links(survey: Survey) -> Iterator[Fault]:
     tree, presence = survey.tree, Presence(survey.tree)
     folders = [path for path in (*TOPS, *(folder[:-1] for folder in FOLDERS)) if path in tree.files]
     skills = [p for p in survey.others if (at := folder_of(p)) and at[0].role is Role.SKILL and "/" not in at[2]]
-    for path in sorted({*folders, *skills, *(name.path for name in survey.names)}):
+    for path in sorted({*folders, *survey.each_once(skills), *(name.path for name in survey.names)}):
         if tree.kind(path) == "link":
             yield from _dangling(survey, presence, path)
         elif path in survey.by_path or (tree.is_file(path) and "." not in posixpath.basename(path)[1:]):
@@ -60,8 +60,9 @@ def _dangling(survey: Survey, presence: Presence, path: str) -> Iterator[Fault]:
         repair = (Relink(path, posixpath.relpath(f"/{to}", f"/{here}")),)
     told = f"is a symlink to {target}, which {f'is now {to}' if to else 'does not exist'}"
     cause = commit.did("move" if to else "remove", "a symlink's target") if commit else ""
-    advice = "point the link at what it should load, or remove it"
-    yield Fault(subject_of(path), path, 1, Trouble.BROKEN_LINK, told, advice, repair, None, to or None, cause, commit)
+    advice = "point the link at what it should load, or else remove it"
+    fault = Fault(subject_of(path), path, 1, Trouble.BROKEN_LINK, told, advice, repair, None, to or None, cause, commit)
+    yield fault._replace(removable=survey.entry_of(path))
 
 
 def _fate(survey: Survey, presence: Presence, path: str) -> tuple[Commit | None, str]:

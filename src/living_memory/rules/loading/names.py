@@ -40,7 +40,7 @@ def wrong_names(survey: Survey) -> Iterator[Fault]:
         return
     from living_memory.rules.loading.routes import Routes
 
-    routes, linked = Routes(survey, [item.path for item in found]), set()
+    routes, told_of = Routes(survey, [item.path for item in found]), set()
     for item in found:
         page = survey.pages.read(item.path)
         is_declared = any(key in meant_fields(page.head) for key in _RULE_KEYS)
@@ -51,13 +51,16 @@ def wrong_names(survey: Survey) -> Iterator[Fault]:
         who = AGENTS[item.folder.agent].title if item.folder.agent in AGENTS else "An agent"
         cause, real = f"{who} {item.rule}.", survey.tree.resolve(item.start)
         if real == item.start[:-1] or not folder_of(f"{real}/x"):
+            if survey.entry_of(item.path) in told_of:
+                continue
+            told_of.add(survey.entry_of(item.path))
             repair = _renamed(survey, item, page, routes.ways.get(item.path, [])) if item.to else ()
             told = f"is not loaded as a {item.folder.role}"
             advice = f"rename it to {item.to}" if item.to else "move its folder one level up"
             place = (f"rule:{item.path}", item.path, 1)
             yield Fault(*place, Trouble.WRONG_NAME, told, advice, repair, None, item.to or None, cause)
-        elif item.folder.role is Role.RULE and item.start not in linked and not _holds_any(survey, item.start):
-            linked.add(item.start)  # A new name would take the file from the agent whose folder it is in.
+        elif item.folder.role is Role.RULE and item.start not in told_of and not _holds_any(survey, item.start):
+            told_of.add(item.start)  # A new name would take the file from the agent whose folder it is in.
             link, told = item.start[:-1], f"is a symlink to {real}, and no rule loads through it"
             advice = f"make it a folder, with a symlink named *{item.folder.suffixes[0]} for each rule"
             yield Fault(f"rule:{link}", link, 1, Trouble.WRONG_NAME, told, advice, cause=cause)
@@ -111,7 +114,7 @@ def _renamed(survey: Survey, item: _Misnamed, page: Page, ways: list[Way]) -> Re
     )
     # Another agent may read this very name through a symlinked folder.
     others = (other.path for other in (file.names if file else ()) if other.role is Role.RULE)
-    if page.is_generated or any(_are_one_name(survey, other, item.path) for other in others):
+    if page.is_generated or survey.entry_of(item.path) in map(survey.entry_of, others):
         return ()
     tail = item.to.removeprefix(item.path.removesuffix(name))
     parts: list[Replace | Relink] = []
@@ -133,7 +136,3 @@ def _renamed(survey: Survey, item: _Misnamed, page: Page, ways: list[Way]) -> Re
             if mention.form in ("link", "import") and tree.exists(f"{here}/{mention.name}")
         ]
     return (*parts, Rename(item.path, item.to))
-
-
-def _are_one_name(survey: Survey, *paths: str) -> bool:
-    return len({(survey.tree.resolve(folder), name) for folder, name in map(posixpath.split, paths)}) == 1

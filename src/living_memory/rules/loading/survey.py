@@ -1,6 +1,7 @@
 """All that is known of a project's memory files."""
 
-from collections.abc import Callable, Sequence
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -33,3 +34,15 @@ class Survey:
     def by_path(self) -> dict[str, MemoryFile]:
         """Under every name."""
         return {path: file for file in self.files for path in (file.path, *(name.path for name in file.names))}
+
+    def entry_of(self, path: str) -> str:
+        """With the symlinks above it followed, but not its own."""
+        folder, name = posixpath.split(path)
+        return posixpath.join(self.tree.resolve(folder) or folder, name)
+
+    def each_once(self, paths: Iterable[str]) -> list[str]:
+        """Symlinked folders show one entry under several paths. Its own goes first."""
+        entries: dict[str, str] = {}
+        for path in sorted(paths, key=lambda path: (self.entry_of(path) != path, path)):
+            entries.setdefault(self.entry_of(path), path)
+        return sorted(entries.values())
