@@ -41,7 +41,7 @@ def build(root: Path, commits: int = 10_000, memory_files: int = 100) -> int:
         script += [f"M 644 inline {path}\ndata {len(text)}\n{text}" for path, text in texts.items()]
         texts = {path: f"# {path} {number}\n" for path in chance.sample(others, 2)}
         if number % 500 == 499:
-            script.append(f"R {named[stale]} core/file{stale}.py\n")
+            script.append(f"R {named[stale]} core/file{stale}.py\n" if stale % 2 else f"D {named[stale]}\n")
             stale += 1
         elif number % 10 == 9 and (old := chance.randrange(len(others))) and others[old] not in texts:
             script.append(f"R {others[old]} lib/part{old % 40}/renamed{number}.py\n")
