@@ -10,8 +10,6 @@ import sys
 
 from living_memory.evidence.recorders import RECORDERS, Payload, mapping
 from living_memory.model.agents import Recorder
-from living_memory.repo.project import Project, project_above, relative
-from living_memory.rules.names import is_rule, linked_name
 
 
 def record_for_agent(argv: list[str]) -> int:
@@ -42,6 +40,11 @@ def record_for_agent(argv: list[str]) -> int:
 
 
 def _record(files: list[str], via: Recorder, near: str, options: dict[str, str]) -> None:
+    if not files:  # As for most prompts and shell commands.
+        return
+    from living_memory.repo.project import Project, project_above, relative
+    from living_memory.rules.names import is_rule, linked_name
+
     for file in filter(os.path.isfile, dict.fromkeys(files)):
         # Found from the file, since the agent's project folder does not follow it into a worktree.
         file = os.path.abspath(file)

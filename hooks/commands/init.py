@@ -2,6 +2,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from living_memory import checks
+from living_memory.evidence.transcripts import choice
 from living_memory.hooks.archiving import describe_pass
 from living_memory.hooks.arguments import add_dry_run
 from living_memory.hooks.common_options import open_project
@@ -152,7 +153,8 @@ def _next_steps(site: Site, plan: Plan, sources: Sources) -> list[str]:
         steps.append(f"Set the CI variable {ci.SOURCE} to git+https://HOST/PATH.git@REVISION.")
     if "archive --expired" in written:
         steps.append("Give the archival job what the comment at its top asks for.")
-    if written and _KEEP_LOGS.intersection((*plan.agents, *(a for rule in sources.rules for a in rule.readers))):
+    readers = {*plan.agents, *(agent for rule in sources.rules for agent in rule.readers)}
+    if written and readers & _KEEP_LOGS and not choice.is_on(sources.project):
         steps.append("If you wish, learn what is used from your agents' own logs: living-memory record --transcripts")
     return steps
 
