@@ -29,9 +29,10 @@ def elsewhere(tree: Tree, ledger: Ledger, learnings: Iterable[Learning]) -> froz
     paths = {path for spelled in asked.values() for path in spelled}
     folders = [os.path.join(top, tree.prefix) for top in worktrees(git.project)]
     try:
-        found = _added(git, paths, "--all", f"^{git.head}")
+        unmerged = git.run("rev-list", "--all", f"^{git.head}", "--")
+        found = _added(git, paths, unmerged, "--no-walk")
         found |= {path for path in paths for folder in folders if os.path.lexists(os.path.join(folder, path))}
-        had = _added(git, found, git.head) if found else set()
+        had = _added(git, found, git.head.encode(), "--full-history")
     except GitError:  # A partial clone cannot tell, so they wait.
         return frozenset(asked)
     return frozenset(target for target, spelled in asked.items() if spelled & found and not spelled & had)
@@ -47,8 +48,10 @@ def _paths(spellings: Iterable[str]) -> set[str]:
     }
 
 
-def _added(git: Git, paths: set[str], *revisions: str) -> set[str]:
-    changes = git.changes("--diff-filter=A", "--full-history", *revisions, *git.pathspecs(paths)) if paths else {}
+def _added(git: Git, paths: set[str], commits: bytes, walk: str) -> set[str]:
+    if not paths or not commits:
+        return set()
+    changes = git.changes("--diff-filter=A", walk, "--stdin", *git.pathspecs(paths), stdin=commits)
     return {path for changed in changes.values() for *_, path in changed}
 
 
