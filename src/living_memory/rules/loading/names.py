@@ -44,7 +44,7 @@ def wrong_names(survey: Survey) -> Iterator[Fault]:
     for item in found:
         page = survey.pages.read(item.path)
         is_declared = any(key in meant_fields(page.head) for key in _RULE_KEYS)
-        if not page.size or routes.load(item.path, item.folder):
+        if not page.size or routes.load(item.path, item.folder) or _is_a_command_too(survey, item):
             continue
         if not is_declared and (routes.point_to(item.path, item.start) or _is_a_side_note(survey, item)):
             continue
@@ -64,6 +64,11 @@ def wrong_names(survey: Survey) -> Iterator[Fault]:
             link, told = item.start[:-1], f"is a symlink to {real}, and no rule loads through it"
             advice = f"make it a folder, with a symlink named *{item.folder.suffixes[0]} for each rule"
             yield Fault(f"rule:{link}", link, 1, Trouble.WRONG_NAME, told, advice, cause=cause)
+
+
+def _is_a_command_too(survey: Survey, item: _Misnamed) -> bool:
+    """Then `/NAME` works, and the flat skill is only a spare copy."""
+    return item.folder.role is Role.SKILL and "/commands/".join(item.path.rsplit("/skills/", 1)) in survey.by_path.keys() - {item.path}
 
 
 def _holds_any(survey: Survey, folder: str) -> bool:
