@@ -19,7 +19,8 @@ from living_memory.model.dates import parse_time
 
 LONGEST_LINE = 8 * 1024 * 1024
 """A longer one holds a picture or the like, and is passed over in pieces."""
-_BATCH = 256 * 1024
+_BATCH = 96 * 1024
+"""Small enough for malloc to reuse its memory."""
 _LINES_TO_TELL = 1000
 
 
@@ -102,7 +103,7 @@ def _identify(form: Format, reading: Reading, path: str, file: BinaryIO) -> tupl
 def _read_on(form: Format, reading: Reading, file: BinaryIO, log: Log, folder: str) -> Log:
     may_hold_a_use, hints = form.may_hold_a_use, reading.places.hints
     found: list[tuple[float | None, Use]] = []
-    newest: deque[bytes] = deque(maxlen=2)
+    newest: deque[bytes] = deque(maxlen=4)
     file.seek(log.offset)
     while data := file.read(_BATCH):
         data += file.readline(LONGEST_LINE)
