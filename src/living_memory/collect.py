@@ -159,7 +159,7 @@ def _reach(
     states = ("live", "untracked", "dead") if detail else ("live", "untracked")
     asked = [r for r in rules if r.scope and (reach[r.subject].state in states or reach[r.subject].has_neighbours)]
     asked = asked if with_activity else [rule for rule in asked if reach[rule.subject].has_neighbours]
-    activity = read_activity(sources.tree, sources.chain, asked, since, sources.now, detail=detail) if asked else {}
+    activity = read_activity(sources.tracked, sources.chain, asked, since, sources.now, detail=detail) if asked else {}
     return reach | {subject: reach[subject]._replace(activity=found) for subject, found in activity.items()}
 
 

@@ -3,23 +3,25 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import accumulate
 
 _TOKEN = re.compile(r"(?:(?<=/)|^)\*\*+(?:/|$)|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\\?.", re.S)
+_WILD = re.compile(r"\[.*\]|[*?\\]")
 _CLASSES = {"[:digit:]": "0-9", "[:alpha:]": "a-zA-Z", "[:alnum:]": "a-zA-Z0-9", "[:lower:]": "a-z", "[:upper:]": "A-Z"}
 
 
 class Patterns:
     def __init__(self, lines: Iterable[str], *, any_case: bool = False) -> None:
         kept = (re.sub(r"(?<!\\) +$", "", line) if line.endswith(" ") else line for line in lines)
-        self._lines = [line for line in kept if line and not line.startswith("#")][::-1]
+        meant = [line.lower() if any_case else line for line in kept if line and not line.startswith("#")]
+        self._lines = [(plainest_part(line.removeprefix("!")), line) for line in reversed(meant)]
         self._any_case = any_case
 
     def verdict(self, path: str) -> bool | None:
         """What the last pattern that matches this very path says. A folder's path ends in a slash."""
         text = path.lower() if self._any_case else path
-        for line in self._lines:
-            pattern = (line.lower() if self._any_case else line).removeprefix("!")
-            if plainest_part(pattern) in text and _compiled(pattern).fullmatch(text):
+        for plain, line in self._lines:
+            if plain in text and _compiled(line.removeprefix("!")).fullmatch(text):
                 return not line.startswith("!")
         return None
 
@@ -30,13 +32,13 @@ class Patterns:
 
 def steps_to(path: str) -> list[str]:
     """For `a/b/c`: `a/`, `a/b/` and `a/b/c`."""
-    return [path[: at + 1] for at, char in enumerate(path[:-1]) if char == "/"] + [path]
+    return [*accumulate(f"{name}/" for name in path[:-1].split("/")[:-1]), path]
 
 
 @cache
 def plainest_part(pattern: str) -> str:
     """Text that every match contains, which spares most patterns their compilation."""
-    return max((part.strip("/") for part in re.split(r"[*?\\]", re.sub(r"\[.*\]", "*", pattern))), key=len)
+    return max((part.strip("/") for part in _WILD.split(pattern)), key=len)
 
 
 @cache

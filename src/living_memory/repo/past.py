@@ -36,7 +36,9 @@ class Past:
         """By last name: NUMBER and the path, with \\1 in place of that name."""
         self._versions: dict[str, str] = stored[2] if stored else {}
         """By path: NUMBER and the blob, which is empty after a removal."""
-        if self._catch_up() >= _UNSAVED and self.last >= WORTH_CACHING and not tree.is_commit:
+        self._unpacked: dict[str, dict[str, int]] = {}
+        is_behind = self._catch_up() >= (_UNSAVED if stored else 1)
+        if is_behind and max(self.last, len(tree.entries) // 10) >= WORTH_CACHING and not tree.is_commit:
             cache.save((self._chain, self._removals, self._versions))
         self._add([[(change.path, change.blob) for change in tree.staged]])
 
@@ -56,15 +58,28 @@ class Past:
 
     def removals(self, name: str) -> dict[str, int]:
         """The last commit that removed each file with this last name, or a file below each such folder."""
-        return {above.replace("\1", name): number for number, above in _unpacked(self._removals.get(name, ""))}
+        if name not in self._unpacked:
+            self._unpacked[name] = {
+                path.replace("\1", name): at for at, path in _unpacked(self._removals.get(name, ""))
+            }
+        return self._unpacked[name]
 
     def removal_of(self, path: str) -> int | None:
         return self.removals(path.rstrip("/").rpartition("/")[2]).get(path)
 
     @cached_property
     def removed_files(self) -> dict[str, int]:
+        """Some may have come back."""
         removed = (item for name in self._removals for item in self.removals(name).items())
-        return {path: number for path, number in removed if path[-1] != "/" and path not in self.tree.entries}
+        return {path: number for path, number in removed if path[-1] != "/"}
+
+    @cached_property
+    def last_removal(self) -> str | None:
+        """The newest commit that removed anything, or ''. None if the staged change does."""
+        numbers = (
+            int(packed[packed.rindex("\0") + 1 :].partition(" ")[0]) for packed in self._removals.values() if packed
+        )
+        return self.id_of(number) if (number := max(numbers, default=0)) else ""
 
     def come_and_go(self, lost: dict[str, int]) -> bool:
         """Whether these files wait for a release, or their place was emptied once before and filled again."""

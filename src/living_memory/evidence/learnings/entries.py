@@ -40,7 +40,7 @@ def _entry(lines: list[str], path: str, number: int) -> Lesson:
             break
         if field := _FIELD.match(line) or re.match(r"(?i)#+ *(summary|promoted)\s*()$", line):
             below = next((text for text in lines[at : at + 3] if text.strip()), "")
-            is_continued = not field[2].strip() and not (_FIELD.match(below) and "**" in below or below[:1] == "#")
+            is_continued = not field[2].strip() and not ((_FIELD.match(below) and "**" in below) or below[:1] == "#")
             fields.setdefault(re.sub("[^a-z]", "", field[1].lower()), []).append(below if is_continued else field[2])
 
     def said(*keys: str) -> str:

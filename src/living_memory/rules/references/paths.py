@@ -70,12 +70,15 @@ def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presenc
     is_route = mention.name[0] == "/" and is_bare and "." not in tail
     if is_route or (mention.form == "import" and not is_plain):
         return None  # `@shop/menu` is a package, and `/menu` a route or a command.
+    places = places_of(mention, bases)
+    if any(map(presence.is_tracked, places)):
+        return None
     removed = past.removals(last_name(mention))
     # `Shop.Core` names a project, wherever its folder is.
     may_be_folder = is_pointer or "/" in mention.within + mention.name
     found = [
         Removal(dead, removed[dead], base)
-        for path, base in places_of(mention, bases).items()
+        for path, base in places.items()
         for dead in dict.fromkeys((path, f"{path.rstrip('/')}/"))
         if dead in removed and (may_be_folder or dead == path)
     ]

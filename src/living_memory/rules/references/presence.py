@@ -1,7 +1,7 @@
 """Whether a path is there. Paths are from the repository's top, and a folder's may end in a slash."""
 
 import posixpath
-import re
+from bisect import bisect_left
 from functools import cached_property
 from itertools import takewhile
 
@@ -21,19 +21,22 @@ class Presence:
         return "\0/" + "\0/".join(self._tree.entries) + "\0"
 
     @cached_property
-    def _folders(self) -> set[str]:
-        folders = {path[: path.rfind("/") + 1] for path in self._tree.entries}
-        return {step for folder in folders for step in steps_to(folder)}
+    def _sorted(self) -> list[str]:
+        return sorted(self._tree.entries)
+
+    def _has_one_starting(self, start: str) -> bool:
+        at = bisect_left(self._sorted, start)
+        return at < len(self._sorted) and self._sorted[at].startswith(start)
 
     def is_tracked(self, path: str) -> bool:
         """Also for whatever lies behind a symlink or in a submodule, and for a module named without its suffix."""
         entries, bare = self._tree.entries, path.rstrip("/")
-        if bare in entries or f"{bare}/" in self._folders:
+        if bare in entries or self._has_one_starting(f"{bare}/"):
             return True
         for step in steps_to(bare)[:-1]:
             if entries.get(step[:-1], "")[2:8] in ("120000", "160000"):
                 return True
-        return path == bare and "." not in bare.rpartition("/")[2] and f"\0/{bare}." in self._listing
+        return path == bare and "." not in bare.rpartition("/")[2] and self._has_one_starting(f"{bare}.")
 
     def is_tail(self, name: str) -> bool:
         """Whether a tracked path ends with it."""
@@ -64,4 +67,4 @@ def bases_of(file: MemoryFile, tree: Tree) -> list[str]:
 def joined(base: str, name: str) -> str | None:
     """None above the repository's top."""
     path = posixpath.normpath(base + name.lstrip("/"))
-    return None if re.match(r"\.\.?(?:/|$)", path) else path + "/" * name.endswith("/")
+    return None if path.partition("/")[0] in (".", "..") else path + "/" * name.endswith("/")

@@ -12,6 +12,7 @@ from living_memory.rules.scope.matching import aims, matched
 
 _FOLLOWED = 60
 _AGREEING = 0.8
+_REMEMBERED = 500
 
 
 class GlobHistory:
@@ -25,8 +26,14 @@ class GlobHistory:
 
     def lost_files(self, rule: Rule, glob: str) -> dict[str, int]:
         """From the repository's top, each with the commit that removed it."""
-        paths = (self._prefix + path for path in matched(self._removed, rule, [glob]))
-        return {path: self._past.removed_files[path] for path in paths}
+        past = self._past
+        key = "\0".join(("lost", str(past.last_removal), rule.agent, rule.base, glob))
+        if (lost := past.answers.get(key)) is None:
+            paths = (self._prefix + path for path in matched(self._removed, rule, [glob]))
+            lost = {path: past.removed_files[path] for path in paths}
+            if past.last_removal is not None and len(lost) <= _REMEMBERED:
+                past.answers[key] = lost
+        return {path: number for path, number in lost.items() if path not in past.tree.entries}
 
     def emptied(self, rule: Rule, glob: str, lost: dict[str, int]) -> tuple[Emptied, bool]:
         """Also whether the new glob is sure enough to be written without asking."""

@@ -91,17 +91,18 @@ class Reaches:
 
 
 def read_activity(
-    tree: Tree, chain: Chain, rules: Sequence[Rule], since: datetime | None, now: datetime, *, detail: bool
+    tracked: Tracked, chain: Chain, rules: Sequence[Rule], since: datetime | None, now: datetime, *, detail: bool
 ) -> dict[str, Activity]:
+    """Without `detail`, `last` is just some change since then."""
     try:
-        touches = with_staged(tree, read_touches(chain, since, None, remember=not detail), now)
+        touches = with_staged(tracked.tree, read_touches(chain, since, None, remember=not detail), now)
     except GitError:
         return {}  # A clone without trees.
     index = globs.PathIndex(touches)
 
     def activity(rule: Rule) -> Activity:
-        found = [matched(index, rule, [pattern]) for pattern in alternatives(rule)]
-        paths = [path for each in found for path in (each if detail else filter(None, [next(each, "")]))]
+        found = (path for pattern in alternatives(rule) for path in matched(index, rule, [pattern]))
+        paths = list(found if detail else filter(None, [tracked.one_among(touches, rule, lambda: next(found, ""))]))
         return Activity(
             complete=True,
             last=max((Touch(*touches[path][0], path) for path in paths), key=lambda t: t.at, default=None),

@@ -1,6 +1,6 @@
 """Which globs match a tracked file. A search that fails reads every path, so its answer is kept."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from living_memory.repo.git import GitError
 from living_memory.repo.tree import Tree
 from living_memory.rules.scope.matching import matched
 
-_WORTH_CACHING = 2000
+_WORTH_CACHING = 500
 """Files."""
 _MOST_CHANGED = 200
 """Files. After more, the cache moves on to the newest commit."""
@@ -60,6 +60,14 @@ class Tracked:
                 self._found[key] = next(match(index, rule, typed), "")
                 self._is_news = self._is_news or index is not self.__dict__.get("_added")
         return bool(self._found[key])
+
+    def one_among(self, paths: Container[str], rule: Rule, find: Callable[[], str]) -> str:
+        """One of these paths that the rule matches, or ''. The last one found is tried first, which needs no glob."""
+        key = "\0".join(("among", rule.agent, rule.base, *(rule.scope.globs if rule.scope else ())))
+        known = self._stored[1].get(key, "")
+        self._found[key] = known if known in paths else find()
+        self._is_news = self._is_news or self._found[key] != known
+        return self._found[key]
 
     def remembered(self, key: str, find: Callable[[], str]) -> str:
         """For a hint, which may be a little behind."""
