@@ -36,7 +36,7 @@ def history(root: Path, commits: int, rules: int, features: int, *, aioson: bool
                 if aioson:
                     files[f".aioson/rules/rule-{rule}.md"] = f"---\nname: rule-{rule}\n---\nDo it.\n"
                 else:
-                    scope = f"src/part{rule % 20}/**/file{rule // 20 % 20}.py"
+                    scope = f"src/part{rule % 20}/**/file{rule // 20 % 20}.py" if rule else "gone/**"
                     files[f".cursor/rules/rule-{rule}.mdc"] = f"---\nglobs: {scope}\n---\nDo it.\n"
         if (closed := (number + 1) * features // commits) > number * features // commits:
             if aioson:

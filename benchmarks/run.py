@@ -17,6 +17,8 @@ import inputs
 PYTHON = sys.executable
 TOOL = str(Path(PYTHON).with_name("living-memory"))
 HOOK = [TOOL, "hook", "--now", inputs.NOW, "--timeout", "3600"]
+KNOWN = "known finding"
+OWN_SCRIPTS = ("references", "globs", "transcripts")
 STARTUP = [PYTHON, "-c", "import git, yaml, sqlite3"]
 GROUP_BY = f"""import sqlite3
 sqlite3.connect("file:{inputs.DATABASE}?immutable=1", uri=True).execute(
@@ -49,7 +51,15 @@ def forget(root: Path) -> Callable[[], object]:
 
 
 def commit(root: Path) -> Callable[[], object]:
-    return lambda: inputs.git(root, "commit", "-q", "--allow-empty", "-m", "Next")
+    """Commits what is staged, and stages the next change."""
+
+    def work() -> None:
+        inputs.git(root, "commit", "-q", "--allow-empty", "-m", "Next")
+        with (root / "next.txt").open("a") as file:
+            file.write("More\n")
+        inputs.git(root, "add", "next.txt")
+
+    return work
 
 
 def small(root: Path, scale: int) -> list[Case]:
@@ -58,7 +68,7 @@ def small(root: Path, scale: int) -> list[Case]:
     title = "hook: 1,000 commits, 25 rules, 35 features, 5,000 events"
     return [
         Case(f"{title}, first run", HOOK, "stale rules", STARTUP, 1.5, forget(root)),
-        Case("The same, the next commit", HOOK, "stale rules", STARTUP, 1.5, commit(root)),
+        Case("The same, the next commit", HOOK, KNOWN, STARTUP, 1.5, commit(root)),
     ]
 
 
@@ -73,7 +83,7 @@ def events(root: Path, scale: int) -> list[Case]:
     grouping = [PYTHON, "-c", GROUP_BY]
     return [
         Case("1,000,000 events and 500 rules, first run", HOOK, "stale rules", grouping, 1.5, forget(root)),
-        Case("The same, the next commit", HOOK, "stale rules", STARTUP, 2.5, work),
+        Case("The same, the next commit", HOOK, KNOWN, STARTUP, 2.5, work),
     ]
 
 
@@ -83,17 +93,17 @@ def commits(root: Path, scale: int) -> list[Case]:
     log = ["git", "log", "-z", "--format=%H%x00%at%x00%B"]
     return [
         Case("100,000 commits, first run", HOOK, "stale rules", log, 2, forget(root), plus_startup=True),
-        Case("The same, the next commit", HOOK, "stale rules", STARTUP, 2.5, commit(root)),
+        Case("The same, the next commit", HOOK, KNOWN, STARTUP, 2.5, commit(root)),
     ]
 
 
 def scoped(root: Path, scale: int) -> list[Case]:
     inputs.history(root, 20_000 * scale, 100 * scale, 2000 * scale, aioson=False)
     log = ["git", "log", "--name-only", "--since=2025-10-03"]
-    title, fine = "100 scoped rules, 5,000 commits in the window, first run", "[OK] living-memory:rule_staleness"
+    title, told = "100 scoped rules, 5,000 commits in the window, first run", "1 stale rule"
     return [
-        Case(title, HOOK, fine, log, 3, forget(root), plus_startup=True),
-        Case("The same, the next commit", HOOK, fine, STARTUP, 2.5, commit(root)),
+        Case(title, HOOK, told, log, 3, forget(root), plus_startup=True),
+        Case("The same, the next commit", HOOK, KNOWN, STARTUP, 2.5, commit(root)),
     ]
 
 
@@ -108,7 +118,7 @@ def archive(root: Path, scale: int) -> list[Case]:
         (root / inputs.DATA).write_bytes(data)
 
     command, moved = [TOOL, "archive", "--now", inputs.NOW], f"archived {50_000 * scale} entries"
-    return [Case("Archiving half of 100,000 rows", command, moved, [PYTHON, "-c", REWRITE], 8, fill)]
+    return [Case("Archiving half of 100,000 rows", command, moved, [PYTHON, "-c", REWRITE], 3, fill)]
 
 
 def record(root: Path, scale: int) -> list[Case]:
@@ -123,6 +133,13 @@ def record(root: Path, scale: int) -> list[Case]:
         Case("record --agent, another file", agent, "", bare, 3, stdin=reading("src/part0/file0.py")),
         Case("record load", [TOOL, "record", "load", "rule-1"], "", bare, 3),
     ]
+
+
+def real(root: Path, source: Path) -> list[Case]:
+    """A clone of any repository, which is left as it is. The hook reads the index, so no file is checked out."""
+    inputs.git(root.parent, "clone", "-q", "--shared", "--no-checkout", str(source), root.name)
+    inputs.git(root, "read-tree", "HEAD")
+    return [Case(f"{source.name}, an ordinary commit", [TOOL, "hook"], "", STARTUP, 1.5, commit(root))]
 
 
 GROUPS = {group.__name__: group for group in (small, events, commits, scoped, archive, record)}
@@ -150,21 +167,25 @@ def time_case(root: Path, case: Case, runs: int) -> tuple[float, float, float, f
 
 def time_group(name: str, scale: int, runs: int) -> list[tuple[Case, tuple[float, float, float, float]]]:
     with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder) / name
-        return [(case, time_case(root, case, runs)) for case in GROUPS[name](root, scale)]
+        root = Path(folder) / "repo"
+        cases = GROUPS[name](root, scale) if name in GROUPS else real(root, Path(name).resolve())
+        return [(case, time_case(root, case, runs)) for case in cases]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(GROUPS))
+    parser.add_argument(
+        "cases", nargs="*", metavar="CASE", help=f"{', '.join((*GROUPS, *OWN_SCRIPTS))}, or a repository"
+    )
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--tenfold", action="store_true", help="also time ten times the inputs (takes minutes)")
     arguments = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Case | Time | Baseline | Ratio | Target | Memory | Tenfold: time, memory |\n|---|---|---|---|---|---|---|")
-    for name in arguments.cases or GROUPS:
+    chosen = arguments.cases or [*GROUPS, *OWN_SCRIPTS]
+    for name in (name for name in chosen if name not in OWN_SCRIPTS):
         results = time_group(name, 1, arguments.runs * (5 if name == "record" else 1))
-        larger = time_group(name, 10, 3) if arguments.tenfold and name != "record" else None
+        larger = time_group(name, 10, 3) if arguments.tenfold and name in GROUPS.keys() - {"record"} else None
         for index, (case, (seconds, mib, baseline, startup)) in enumerate(results):
             growth = f"{larger[index][1][0] / seconds:.1f}x, {larger[index][1][1] / mib:.1f}x" if larger else "-"
             against = f"{baseline * 1000:.0f} ms" + (f" (start-up {startup * 1000:.0f} ms)" if startup else "")
@@ -179,6 +200,9 @@ def main() -> None:
                 growth,
             )
             print("|", " | ".join(map(str, cells)), "|", flush=True)
+    for name in (name for name in chosen if name in OWN_SCRIPTS):
+        print(flush=True)
+        subprocess.run([PYTHON, Path(__file__).with_name(f"{name}.py")], check=False)
 
 
 if __name__ == "__main__":

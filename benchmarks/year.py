@@ -1,4 +1,4 @@
-"""How fast the ledger grows: a year of 10 developers, 50 rules, 50 features and 5,000 commits.
+"""How fast the ledger grows: a year of 10 developers, 50 rules, 50 features and 1,000 commits.
 
 Each developer has a clone and a journal. The sync hook runs before each commit, and only then does the
 developer pull, so it works from a ledger that is as stale as that developer's last push.
@@ -15,7 +15,7 @@ import inputs
 
 from living_memory.hooks.main import main as living_memory
 
-DEVELOPERS, RULES, FEATURES, COMMITS = 10, 50, 50, 5000
+DEVELOPERS, RULES, FEATURES, COMMITS = 10, 50, 50, 1000
 
 
 def run(clone: Path, *words: str) -> str:
@@ -50,8 +50,10 @@ def simulate(folder: Path) -> None:
             message += f"\n\nFeature-Close: feature-{number}"
             run(clone, "record", "distillation", f"feature-{number}", "--now", now)
             run(clone, "record", "promotion", f"lesson-{number}", "--to", f"rule-{used[0]}", "--now", now)
+        (clone / f"{clone.name}.txt").write_text(now)
+        inputs.git(clone, "add", f"{clone.name}.txt")
         adding += "Staged" in run(clone, "sync", "--hook", "--now", now)
-        inputs.git(clone, "commit", "-q", "--allow-empty", "-m", message)
+        inputs.git(clone, "commit", "-q", "-m", message)
         inputs.git(clone, "pull", "-q", "--rebase")
         inputs.git(clone, "push", "-q")
 

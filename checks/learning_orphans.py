@@ -86,8 +86,12 @@ def _judge_learning(tally: Tally, learning: Learning, promoted: datetime, rule: 
         _judge_loads(tally, rule, promoted, found(Reason.NOT_LOADED, rest, _UNUSED))
     elif snapshot.other_targets.get(learning.target):
         tally.passed.append(learning.subject)
+    elif learning.target in snapshot.elsewhere:
+        tally.leave(learning.subject, Why.OTHER_BRANCH)
     elif not target or learning.target in snapshot.other_targets:
         tally.leave(learning.subject, Why.NOT_A_RULE)
+    elif snapshot.evidence.is_incomplete:
+        tally.leave(learning.subject, Why.UNREADABLE_EVIDENCE)
     elif snapshot.archived_rules.intersection(learning.spellings):
         tally.accuse(found(Reason.RULE_ARCHIVED, ", which is archived.", "its rule is archived"))
     else:

@@ -29,8 +29,15 @@ def rule_staleness(snapshot: Snapshot) -> Result:
     if snapshot.settings.aioson_is_off and not rules:
         return tally.left_to_aioson()
     faulty = {fault.path for fault in snapshot.faults if fault.trouble is not Trouble.TOO_LONG}
+    originals = {rule.path: rule for rule in rules if rule.scope and rule.path == rule.real_path}
     for rule in rules:
-        reach = snapshot.reach_of(rule)
+        reach, original = snapshot.reach_of(rule), originals.get(rule.real_path, rule)
+        if (
+            original is not rule
+            and _mismatch(snapshot, rule)
+            and _mismatch(snapshot, rule) == _mismatch(snapshot, original)
+        ):
+            continue  # A symlink to a rule that is reported for the same globs.
         if rule.scope and reach.state == "live" and reach.emptied and not rule.left_because:
             for finding in moved_globs(snapshot, rule, rule.scope):
                 tally.accuse(finding)
@@ -75,6 +82,12 @@ def rule_staleness(snapshot: Snapshot) -> Result:
         idle=all_always_on,
         window=size,
     )
+
+
+def _mismatch(snapshot: Snapshot, rule: Rule) -> tuple[str, ...]:
+    """Its globs that match nothing."""
+    reach = snapshot.reach_of(rule)
+    return rule.scope.globs if rule.scope and reach.state == "dead" else tuple(item.glob for item in reach.emptied)
 
 
 def _error(snapshot: Snapshot) -> str:

@@ -36,9 +36,10 @@ def run(arguments: Namespace) -> int:
         if sources.store and Need.STORE in needs:
             from living_memory.stores.in_hook import archive_where_safe
 
-            sources.memory = archive_where_safe(sources.store, sources.tree, sources.settings, sources.today)
-            if moved := sources.memory.archived:
+            def remember(moved: int) -> None:
                 unsaid.append(f"[OK] living-memory:ttl_archival (archived {count(moved, 'entry', 'entries')})")
+
+            sources.memory = archive_where_safe(sources.store, sources.tree, sources.settings, sources.today, remember)
         troubles = read_new_sessions(sources, in_hook=True) if {Need.EVIDENCE, Need.RULES} <= needs else []
         report = run_checks(sources, chosen, detail=wants_page(arguments))
         write_reports(sources, report, arguments)

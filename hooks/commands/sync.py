@@ -134,7 +134,8 @@ def _as_hook(sources: Sources, dry_run: bool) -> None:
 
 def _real(sources: Sources, name: str) -> str:
     """As git knows it, where the ledger's folder is behind a symlink."""
-    return f"{sources.project.resolve(LEDGER) or LEDGER}/{posixpath.basename(name)}"
+    sources.project.writable(LEDGER)
+    return f"{sources.project.resolve(LEDGER)}/{posixpath.basename(name)}"
 
 
 def _snapshot(sources: Sources) -> Snapshot:

@@ -324,3 +324,18 @@ def test_an_agents_own_setting_names_memory_files(repo, settings, text, is_read)
     repo.write("docs/TEAM.md", "Do it.")
     repo.commit()
     assert ("docs/TEAM.md" in repo.ok("explain", "file:docs/a.txt")) == is_read
+
+
+def test_one_rule_linked_into_two_agents_folders_is_one_dead_glob(repo):
+    repo.write(".cursor/rules/a.mdc", "---\nglobs: gone/**\npaths: gone/**\n---\n")
+    (repo / ".claude/rules").mkdir(parents=True)
+    (repo / ".claude/rules/a.md").symlink_to("../../.cursor/rules/a.mdc")
+    repo.commit()
+    assert repo.findings() == {("rule:.cursor/rules/a.mdc", "dead_glob")}
+
+
+def test_a_flat_skill_beside_a_command_of_its_name_is_only_a_spare_copy(repo):
+    repo.write(".claude/skills/bake.md", "---\nname: bake\ndescription: Bake.\n---\nBake.\n")
+    assert repo.findings() == {("rule:.claude/skills/bake.md", "wrong_name")}
+    repo.write(".claude/commands/bake.md", "Bake.\n")
+    assert repo.findings() == set()

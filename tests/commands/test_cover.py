@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from sessions import Home, ran_skill, skill, tool
 
 from living_memory.evidence import journal
 from living_memory.evidence.journal_reader import read_journal
 from living_memory.repo.project import Project
+from sessions import Home, ran_skill, skill, tool
 from story import LEDGER, SIX
 
 CHECK = "rule_staleness"

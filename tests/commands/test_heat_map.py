@@ -4,7 +4,6 @@ import json
 import re
 
 from sessions import Home, skill
-
 from story import SIX
 
 

@@ -179,3 +179,15 @@ def test_a_summary_leads_with_how_much_was_judged(repo):
         repo.write(f".cursor/rules/{name}.mdc", "---\nglobs: src/**\n---\n")
     repo.commit()
     assert repo.check("rule_staleness")["summary"].startswith("1 of 7 rules judged; 1 stale rule; 6 not judged")
+
+
+def test_what_one_commit_did_stands_together(backlog):
+    backlog.write("AGENTS.md", MEMORY + "See `lib/keep.ts`.\n")
+    backlog.write("lib/other.ts", "other")
+    backlog.commit()
+    move_the_menu(backlog)
+    backlog.git("rm", "-q", "lib/keep.ts")
+    backlog.commit("Tidy")
+    lines = backlog.ok("check", "--only=stale_references").splitlines()
+    assert lines[1].endswith('"Tidy") moved lib/menu.ts to core/menu.ts.')
+    assert lines[3:5] == ["  It also removed lib/keep.ts.", "    AGENTS.md:5 names lib/keep.ts"]

@@ -5,11 +5,11 @@ import shutil
 from pathlib import PureWindowsPath
 
 import pytest
-from sessions import Home, attached, ran_skill, said, skill, tool
 
 from living_memory.evidence.journal_reader import read_journal
 from living_memory.evidence.read_only import address
 from living_memory.repo.project import Project
+from sessions import Home, attached, ran_skill, said, skill, tool
 from story import Repo, files_below
 
 DEPLOY, SHARED = ".claude/skills/deploy/SKILL.md", ".agents/skills/shared/SKILL.md"

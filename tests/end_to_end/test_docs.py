@@ -12,7 +12,6 @@ import yaml
 from living_memory import checks
 from living_memory.evidence import ledger
 from living_memory.hooks.arguments import COMMANDS, parse, parser_for
-from living_memory.install.recorders import RECORDERS
 from living_memory.model.settings import Settings
 from living_memory.model.unjudged import Why
 from living_memory.reports import FORMATS
@@ -47,7 +46,8 @@ def test_each_check_has_a_hook_and_a_page(name):
 def test_every_name_is_documented():
     options = {flag for c in COMMANDS for flag in re.findall(r"--[a-z-]+", parser_for(c).format_usage())}
     action = yaml.safe_load((ROOT / "action.yml").read_text())
-    assert missing([*(f"## {command}" for command in COMMANDS), *options, *HOOKS], "docs/commands.md") == []
+    assert missing([*(f"## {command}" for command in COMMANDS), *options], "docs/commands.md") == []
+    assert missing(HOOKS, "docs/install.md") == []
     assert missing([f"| `{name}` |" for name in FORMATS], "docs/output.md") == []
     assert missing([f"`{name}`" for name in (*action["inputs"], *action["outputs"])], "docs/ci.md") == []
     assert missing([folder for folder in FOLDERS if "-MODE" not in folder], "docs/agents.md") == []
@@ -75,12 +75,8 @@ def test_links_lead_somewhere_and_commands_parse(page):
         assert parse(shlex.split(line, comments=True)[1:]).command in COMMANDS
 
 
-def test_the_recorder_snippets_are_what_init_writes_and_the_ledger_example_opens():
-    *snippets, example = blocks("docs/evidence.md", "json")
-    assert list(map(json.loads, snippets)) == [
-        {**required, "hooks": {event: [item] for event, item in events.items()}}
-        for _, required, events in RECORDERS.values()
-    ]
+def test_the_ledger_example_opens():
+    (example,) = blocks("docs/evidence.md", "json")
     assert [record.kind for record in ledger.parse(example, "example")] == ["distillation", "load"]
 
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from sessions import Home, ran_skill, skill
 
+from sessions import Home, ran_skill, skill
 from story import SIX, row
 
 HOSTILE = "<img src=x onerror=alert(1)>'\"<script>alert(2)<"

@@ -5,9 +5,9 @@ import shutil
 from datetime import datetime, timezone
 
 import pytest
-from sessions import Home, skill
 
 import clients
+from sessions import Home, skill
 from story import LEDGER, files_below
 
 

@@ -4,10 +4,10 @@ import json
 from datetime import timedelta
 
 import pytest
-from sessions import skill
 
 from living_memory.evidence import journal, ledger
 from living_memory.repo.project import Project
+from sessions import skill
 from story import DATABASE, LEDGER, SHOP_FINDINGS, SIX
 
 

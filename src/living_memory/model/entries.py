@@ -110,7 +110,7 @@ def _leaves(terms: Terms, settings: Settings, today: date) -> tuple[int, Due] | 
     return by_ttl if by_ttl and by_ttl[0] <= by_age[0] else by_age
 
 
-def leaves_on(entry: Entry, settings: Settings, today: date = date.max) -> tuple[int, Due] | None:
+def leaves_on(entry: Entry, settings: Settings, today: date) -> tuple[int, Due] | None:
     """The first day, as an ordinal, on which its TTL or its age makes an entry due, and which of them."""
     leaves = _leaves(entry.terms, settings, today)
     return None if leaves and leaves[1] is Due.TOO_OLD and _age_is_unknown(entry.terms, settings) else leaves

@@ -38,11 +38,15 @@ class Commit(NamedTuple):
     day: date | None
     subject: str
 
+    @property
+    def title(self) -> str:
+        if not self.id:
+            return "This commit"
+        return f'Commit {self.id[:10]} ({self.day}, "{self.subject[:72]}{"..." * (len(self.subject) > 72)}")'
+
     def did(self, verb: str, rest: str) -> str:
         """A sentence. `verb` ends in e."""
-        if self.id:
-            return f'Commit {self.id[:10]} ({self.day}, "{self.subject[:72]}") {verb}d {rest}.'
-        return f"This commit {verb}s {rest}."
+        return f"{self.title} {verb}{'d' if self.id else 's'} {rest}."
 
 
 class Move(NamedTuple):

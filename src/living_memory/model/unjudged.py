@@ -58,7 +58,7 @@ _TEXTS = {
     Why.UNTRACKED_FILES: "aimed at files that git does not track",
     Why.UNREADABLE_EVIDENCE: "the evidence is unreadable",
     Why.UNREADABLE_RULE: "the file cannot be read",
-    Why.NOT_A_RULE: "its target is no tracked file",
+    Why.NOT_A_RULE: "it names no tracked file",
     Why.VENDORED: "a skill from another project",
     Why.A_RECORD: "a changelog, plan or archive",
     Why.MICRO: "classified MICRO",

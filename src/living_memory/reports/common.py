@@ -45,11 +45,14 @@ def split_by_news(report: Report) -> tuple[list[Result], list[Result]]:
 
 
 def by_cause(findings: tuple[Finding, ...]) -> list[tuple[str, list[Finding]]]:
-    """A finding without a cause stands alone."""
+    """A finding without a cause stands alone. The causes of one commit stand together."""
     groups: dict[str | int, list[Finding]] = {}
     for number, finding in enumerate(findings):
         groups.setdefault(finding.cause or number, []).append(finding)
-    return [(group[0].cause, group) for group in groups.values()]
+    by_commit: dict[object, list[list[Finding]]] = {}
+    for key, group in groups.items():
+        by_commit.setdefault(group[0].commit if group[0].cause and group[0].commit else key, []).append(group)
+    return [(group[0].cause, group) for together in by_commit.values() for group in together]
 
 
 def hint_lines(findings: tuple[Finding, ...]) -> list[str]:

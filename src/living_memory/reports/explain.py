@@ -96,7 +96,7 @@ def _facts(snapshot: Snapshot, subject: str) -> Iterator[Fact]:
             yield Fact("date", entry.day and str(entry.day), "Date", str(entry.day or "unreadable"))
             yield Fact("ttl", entry.ttl and str(entry.ttl), "TTL", str(entry.ttl or "none"))
             yield Fact("protected", entry.protected, "Pinned or critical", "yes" if entry.protected else "no")
-            leaves = leaves_on(entry, snapshot.settings)
+            leaves = leaves_on(entry, snapshot.settings, snapshot.today)
             day = str(date.fromordinal(min(leaves[0], date.max.toordinal()))) if leaves else None
             yield Fact("due", day, "Due", day or "not by its TTL or age")
 

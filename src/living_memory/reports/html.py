@@ -162,7 +162,7 @@ def _expiring(snapshot: Snapshot) -> list[tuple[str, str, str, str]]:
     dated = [
         (leaves[0], entry.id if memory.encrypted else entry.key, "age" if leaves[1] is Due.TOO_OLD else "TTL")
         for entry in memory.entries
-        if (leaves := leaves_on(entry, snapshot.settings))
+        if (leaves := leaves_on(entry, snapshot.settings, snapshot.today))
     ]
     dated += [(r.expiry.day.toordinal() + 1, r.name, "expires") for r in snapshot.rules if r.expiry and r.expiry.day]
     notes = [(note, f"{note.mark.title} ({note.place})") for note in snapshot.notes if not note.has_ended]

@@ -33,7 +33,11 @@ def _block(result: Result, options: Options) -> list[str]:
         head += f" ({printable(result.summary)})"
     caused = sum(bool(finding.new) or is_staged(finding) for finding in result.findings)
     findings = result.findings[: max(_BRIEF, caused)] if options.brief else result.findings
+    previous = None
     for cause, group in by_cause(findings):
+        if previous and previous.id and group[0].commit == previous:
+            cause = cause.replace(previous.title, "It also", 1)
+        previous = group[0].commit if cause else None
         body += [cause, *(f"  {finding.mention}" for finding in group)] if cause else [_placed(group[0])]
     if rest := len(result.findings) - len(findings):
         body.append(f"... and {rest} more. `living-memory check` lists them all.")

@@ -16,7 +16,7 @@ _LOCK_SECONDS = 2.0
 
 
 def archive_where_safe(
-    store: Store, tree: Tree, settings: Settings, today: date, on_moved: Callable[[int], None] = lambda _: None
+    store: Store, tree: Tree, settings: Settings, today: date, on_moved: Callable[[int], None]
 ) -> Memory:
     """The store as the check is to see it, with what was moved or why nothing was.
 

@@ -68,9 +68,8 @@ def wrong_names(survey: Survey) -> Iterator[Fault]:
 
 def _is_a_command_too(survey: Survey, item: _Misnamed) -> bool:
     """Then `/NAME` works, and the flat skill is only a spare copy."""
-    return item.folder.role is Role.SKILL and "/commands/".join(
-        item.path.rsplit("/skills/", 1)
-    ) in survey.by_path.keys() - {item.path}
+    command = "/commands/".join(item.path.rsplit("/skills/", 1))
+    return command != item.path and command in survey.by_path
 
 
 def _holds_any(survey: Survey, folder: str) -> bool:
