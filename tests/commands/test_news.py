@@ -64,7 +64,7 @@ def test_a_staged_faulty_rule_is_news_on_every_try_and_then_known(repo):
     repo.write(".cursor/rules/oven.md", "---\nalwaysApply: true\n---\nPreheat.\n")
     assert repo.ok("hook") == ""
     repo.git("add", "-A")
-    assert ["oven.md:1" in repo.ok("hook") for _ in range(3)] == [True] * 3
+    assert ["oven.md is not loaded" in repo.ok("hook") for _ in range(3)] == [True] * 3
     repo.commit()
     repo.write("more")
     repo.git("add", "-A")

@@ -51,7 +51,7 @@ def test_every_name_is_documented():
     assert missing([f"| `{name}` |" for name in FORMATS], "docs/output.md") == []
     assert missing([f"`{name}`" for name in (*action["inputs"], *action["outputs"])], "docs/ci.md") == []
     assert missing([folder for folder in FOLDERS if "-MODE" not in folder], "docs/agents.md") == []
-    about_checks = "".join(text for name, text in PAGES.items() if name.startswith("docs/checks/"))
+    about_checks = "".join(text for name, text in PAGES.items() if name.startswith(("docs/checks/", "docs/notes")))
     assert [reason for reason in Why if f"`{reason}`" not in about_checks] == []
     assert missing(PAGES.keys() - {"README.md"}, "README.md") == []
 
@@ -124,7 +124,7 @@ def test_the_readmes_demo_in_a_fresh_clone(source, tmp_path):
     (excerpt,) = blocks("README.md", "text")
     assert [line for line in excerpt.splitlines() if line.strip() != "..." and line not in done.out] == []
     example = Repo(next(tmp_path.glob("living-memory-*/bakery")))
-    assert example.git("log", "-1", "--format=%s") == "Say when we open"
+    assert example.git("log", "-1", "--format=%s") == "Tend the memory"
 
 
 def test_the_readmes_snippet_names_real_hooks():

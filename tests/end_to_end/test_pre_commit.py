@@ -118,6 +118,8 @@ def test_the_sync_hook_leaves_a_correct_index(shop, source, checkout, options, p
     adopt(shop, source, "living-memory", "living-memory-sync")
     work = checkout(shop)
     work.write("notes.txt", "edited\n")
+    if "notes.txt" not in options:
+        work.git("add", work.write("staged.txt"))
     commit(work, *options)
     assert bool(work.git("ls-tree", "HEAD", f"{LEDGER}/")) == published
     assert work.git("status", "--porcelain") == ("" if {"-a", "notes.txt"} & set(options) else "M notes.txt")

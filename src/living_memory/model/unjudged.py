@@ -26,7 +26,6 @@ class Why(Word):
     UNCONFIRMED = "unconfirmed"
     ENFORCED = "enforced"
     OTHER_BRANCH = "other_branch"
-    OUTSIDE = "outside"
     FEATURE_OPEN = "feature_open"
     MICRO = "micro"
     BEFORE_SINCE = "before_since"
@@ -48,7 +47,6 @@ _TEXTS = {
     Why.UNCONFIRMED: "the vendor does not say how it is read",
     Why.ENFORCED: "AIOSON applies it without a load",
     Why.OTHER_BRANCH: "its rule is on another branch",
-    Why.OUTSIDE: "it leads outside the repository",
     Why.FEATURE_OPEN: "its feature has not closed yet",
     Why.RECENTLY_ACTIVE: "in regular work until just before the window",
     Why.RECENTLY_EMPTIED: "its last files were deleted inside the window",

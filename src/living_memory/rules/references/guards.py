@@ -20,11 +20,13 @@ class Suspect(NamedTuple):
     file: MemoryFile
     mention: Mention
     removal: Removal
+    is_reworded: bool
+    """The words around it are newer than the removal."""
 
 
 def topmost(suspects: list[Suspect]) -> list[Suspect]:
     """What is drawn below a dead folder goes with that folder."""
-    folders = {(file.path, removal.path) for file, mention, removal in suspects if mention.form == "drawn"}
+    folders = {(file.path, removal.path) for file, mention, removal, _ in suspects if mention.form == "drawn"}
     return [
         item
         for item in suspects
@@ -54,7 +56,7 @@ def speaks_of_others(file: MemoryFile, past: Past, presence: Presence) -> bool:
 
 def is_meant(past: Past, suspect: Suspect, move: Move) -> bool:
     """Whether the line knows of the removal, or names a place that may be filled again."""
-    file, mention, removal = suspect
+    file, mention, removal, _ = suspect
     line = [other for other in file.page.mentions if other.line == mention.line]
     if mention.form not in POINTERS and any(o.excuse and last_name(o) == last_name(mention) for o in line):
         return not mention.excuse
@@ -78,6 +80,14 @@ def _may_come_back(past: Past, mention: Mention, removal: Removal) -> bool:
         lost = {path: number for path, number in past.removed_files.items() if path.startswith(removal.path)}
         past.answers[key] = past.come_and_go(lost)
     return bool(past.answers[key])
+
+
+def unless_written_knowingly(moves: list[tuple[Suspect, Move]]) -> list[tuple[Suspect, Move]]:
+    """Who wrote a line after the removal may well have known. Not so if the path moved, or older lines name it too."""
+    old = {(item.removal, item.mention.name) for item, _ in moves if not item.is_reworded}
+    return [
+        (item, move) for item, move in moves if (item.removal, item.mention.name) in old or (move.to and not move.split)
+    ]
 
 
 def made_at_run_time(past: Past, files: Sequence[MemoryFile], moves: list[tuple[Suspect, Move]]) -> set[int]:

@@ -1,7 +1,8 @@
-"""Whether some memory file named a thing, in much the same words, just before a commit removed it."""
+"""Whether some memory file named a thing, just before a commit removed it, and whether in much the same words."""
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from living_memory.model.memory_files import MemoryFile
 from living_memory.model.references import POINTERS, Mention
@@ -16,6 +17,8 @@ _AROUND = 80
 _ALIKE = 0.6
 """The share of the words there that must be as old as the removal. Who wrote them later may well have known."""
 
+Named = Literal["", "alike", "otherwise"]
+
 
 class Naming:
     def __init__(self, past: Past, files: Sequence[MemoryFile]) -> None:
@@ -26,27 +29,29 @@ class Naming:
         self._blobs: dict[int, dict[str, str]] = {}
         self._lines: dict[str, list[str]] = {}
 
-    def named_before(self, number: int, file: MemoryFile, mention: Mention) -> bool | None:
+    def named_before(self, number: int, file: MemoryFile, mention: Mention) -> Named | None:
         """None if a partial clone lacks the files that could tell."""
         past, parts = self._past, _parts_of(mention)
         parent = past.id_of(number - 1) or ""
         key = f"named {parent} {mention.form} {mention.line_id} {mention.column} {parts}"
-        if key not in past.answers or (not past.answers[key] and past.answers[f"{key} in"] != self._unversioned):
+        if key not in past.answers or (past.answers[key] != "alike" and past.answers[f"{key} in"] != self._unversioned):
             ends = ("" if part[-1] == "/" else r"(?![\w-]|[.:]\w*[a-z])" for part in parts)
             pattern = ".{0,200}?".join(rf"(?<![\w-]){re.escape(p)}{end}" for p, end in zip(parts, ends, strict=True))
-            words, complete = self._words_around(file, mention), True
+            words, complete, named = self._words_around(file, mention), True, ""
             for text in self._texts_before(number, parent, past.tree.prefix + file.path):
                 complete = complete and text is not None
                 matches = re.finditer(pattern, text) if text and parts[-1] in text else ()
-                near = (_words(m.string[max(0, m.start() - 2 * _AROUND) : m.end() + 2 * _AROUND]) for m in matches)
+                near = [_words(m.string[max(0, m.start() - 2 * _AROUND) : m.end() + 2 * _AROUND]) for m in matches]
+                named = "otherwise" if near else named
                 if any(len(words & then) >= _ALIKE * len(words) for then in near):
-                    past.answers[key] = True
+                    past.answers[key] = "alike"
                     break
             else:
                 if not complete:
                     return None
-                past.answers[key], past.answers[f"{key} in"] = False, self._unversioned
-        return bool(past.answers[key])
+                past.answers[key], past.answers[f"{key} in"] = named, self._unversioned
+        found: Named = past.answers[key]
+        return found
 
     def _words_around(self, file: MemoryFile, mention: Mention) -> set[str]:
         """None for a link, which is broken whoever wrote it."""

@@ -42,7 +42,7 @@ def prove(past: Past, files: Sequence[MemoryFile]) -> References:
                     removal = paths.removal_of(mention, bases, past, presence) if known else None
                 named = removal and naming.named_before(removal.number, file, mention)
                 if named and removal:
-                    suspects.append(Suspect(file, mention, removal))
+                    suspects.append(Suspect(file, mention, removal, is_reworded=named == "otherwise"))
                 elif (removal and named is None) or (
                     git.boundary and not removal and _is_missing(mention, bases, presence, scripts)
                 ):
@@ -90,6 +90,7 @@ def _with_moves(
             left[item.file.subject] = Why.SHALLOW_HISTORY
         elif not guards.is_meant(past, item, move):
             moves.append((item, move))
+    moves = guards.unless_written_knowingly(moves)
     try:
         outputs = guards.made_at_run_time(past, files, moves)
     except GitError:
@@ -108,7 +109,7 @@ def _described(past: Past, moves: list[tuple[Suspect, Move]], presence: Presence
         gone = item.mention.name if item.mention.form == "script" else item.removal.path
         lines.setdefault((item.file.path, item.mention.line, gone, move), []).append(item)
     for (*_, move), group in lines.items():
-        file, mention, removal = max(group, key=lambda item: len(item.mention.name))
+        file, mention, removal, _ = max(group, key=lambda item: len(item.mention.name))
         bases = bases_of(file, past.tree)
         # A link's text must not change without its target.
         links = {m for m in file.page.mentions if m.line == mention.line and m.form == "link"}
