@@ -36,8 +36,9 @@ def history(root: Path, commits: int, rules: int, features: int, *, aioson: bool
                 if aioson:
                     files[f".aioson/rules/rule-{rule}.md"] = f"---\nname: rule-{rule}\n---\nDo it.\n"
                 else:
-                    scope = f"src/part{rule % 20}/**/file{rule // 20 % 20}.py" if rule else "gone/**"
-                    files[f".cursor/rules/rule-{rule}.mdc"] = f"---\nglobs: {scope}\n---\nDo it.\n"
+                    scope = f"src/part{rule % 20}/**/file{rule // 20 % 20}.py"
+                    expiry = "" if rule else "expires: 2025-06-01\n"  # So that the hook has something to say.
+                    files[f".cursor/rules/rule-{rule}.mdc"] = f"---\nglobs: {scope}\n{expiry}---\nDo it.\n"
         if (closed := (number + 1) * features // commits) > number * features // commits:
             if aioson:
                 table += f"| feature-{closed - 1} | done | {at.date()} | {at.date()} |\n"

@@ -100,7 +100,7 @@ def commits(root: Path, scale: int) -> list[Case]:
 def scoped(root: Path, scale: int) -> list[Case]:
     inputs.history(root, 20_000 * scale, 100 * scale, 2000 * scale, aioson=False)
     log = ["git", "log", "--name-only", "--since=2025-10-03"]
-    title, told = "100 scoped rules, 5,000 commits in the window, first run", "1 stale rule"
+    title, told = "100 scoped rules, 5,000 commits in the window, first run", "1 expired rule"
     return [
         Case(title, HOOK, told, log, 3, forget(root), plus_startup=True),
         Case("The same, the next commit", HOOK, KNOWN, STARTUP, 2.5, commit(root)),

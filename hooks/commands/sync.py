@@ -1,7 +1,6 @@
 import os
 import posixpath
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 
 from living_memory.collect import collect
 from living_memory.evidence import ledger, publish
@@ -164,7 +163,7 @@ def _news(
         return set()
     known = credited(published, snapshot.files, snapshot.rules)
     if not everything and not publish.lacks_something(
-        replace(snapshot, evidence=known | public(snapshot.evidence)), known
+        snapshot._replace(evidence=known | public(snapshot.evidence)), known
     ):
         return set()
     by_day = credited(sources.evidence(by_day=True), snapshot.files, snapshot.rules)

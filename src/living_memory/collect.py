@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 
 from living_memory.evidence.gather import credited
@@ -52,8 +51,8 @@ def collect(sources: Sources, needs: set[Need], *, detail: bool = False) -> Snap
         return _with_growth(sources, snapshot) if detail else snapshot
     except Problem as problem:
         failure = str(problem)
-        return replace(
-            snapshot, timeline=Timeline(failure=failure), evidence=Evidence(failure=failure), failure=failure
+        return snapshot._replace(
+            timeline=Timeline(failure=failure), evidence=Evidence(failure=failure), failure=failure
         )
     finally:
         sources.save_caches()
@@ -62,16 +61,16 @@ def collect(sources: Sources, needs: set[Need], *, detail: bool = False) -> Snap
 def _with_rules(sources: Sources, snapshot: Snapshot) -> Snapshot:
     files, rules = tuple(sources.files), tuple(sources.rules)
     evidence = credited(snapshot.evidence, files, rules)
-    snapshot = replace(snapshot, files=files, rules=rules, in_use=sources.in_use, evidence=evidence)
+    snapshot = snapshot._replace(files=files, rules=rules, in_use=sources.in_use, evidence=evidence)
     if evidence.spans:
-        snapshot = replace(snapshot, authors=_authors(sources, snapshot))
+        snapshot = snapshot._replace(authors=_authors(sources, snapshot))
     if not (archivable := [rule for rule in sources.rules if rule.mode is not Mode.ALWAYS or rule.expiry]):
         return snapshot
     from living_memory.rules.inbound import unit_of, ways_to
 
     ways = ways_to(sources.tree, sources.files, map(unit_of, archivable), mentions=False)
-    return replace(
-        snapshot, held={rule.subject: ways[unit_of(rule)][0] for rule in archivable if unit_of(rule) in ways}
+    return snapshot._replace(
+        held={rule.subject: ways[unit_of(rule)][0] for rule in archivable if unit_of(rule) in ways}
     )
 
 
@@ -89,27 +88,31 @@ def _authors(sources: Sources, snapshot: Snapshot) -> dict[datetime | None, int]
 def _with_references(sources: Sources, snapshot: Snapshot) -> Snapshot:
     if not sources.files:
         return snapshot
-    from living_memory.rules.references.proof import prove
+    from living_memory.rules.references.set_aside import set_aside
 
     git = sources.git
+    if git.head and not any(file.page.mentions for file in sources.files):  # History need not be read.
+        return snapshot._replace(references=References((), tuple(dict(set_aside(sources.tree, sources.files)).items())))
+    from living_memory.rules.references.proof import prove
+
     try:
         if git.head:
-            return replace(snapshot, references=prove(sources.past, sources.files))
+            return snapshot._replace(references=prove(sources.past, sources.files))
         why, advice = Why.NO_HISTORY, git.gap.advice if git.gap else ""
     except GitError as error:
         why, advice = Why.SHALLOW_HISTORY if git.is_partial else Why.NO_HISTORY, str(error)
-    return replace(snapshot, references=References((), tuple((file.subject, why) for file in sources.files), advice))
+    return snapshot._replace(references=References((), tuple((file.subject, why) for file in sources.files), advice))
 
 
 def _with_faults(sources: Sources, snapshot: Snapshot) -> Snapshot:
     from living_memory.rules.loading.faults import find_faults
 
-    return replace(snapshot, faults=tuple(find_faults(sources.survey)))
+    return snapshot._replace(faults=tuple(find_faults(sources.survey)))
 
 
 def _with_notes(sources: Sources, snapshot: Snapshot) -> Snapshot:
     timeline = sources.timeline if any(note.feature for note in sources.notes) else snapshot.timeline
-    return replace(snapshot, notes=tuple(sources.notes), timeline=timeline)
+    return snapshot._replace(notes=tuple(sources.notes), timeline=timeline)
 
 
 def _with_lessons(sources: Sources, snapshot: Snapshot) -> Snapshot:
@@ -117,7 +120,7 @@ def _with_lessons(sources: Sources, snapshot: Snapshot) -> Snapshot:
 
     lessons, window = read_lessons(sources.tree, sources.settings), snapshot.wide_window
     if not lessons.found:
-        return replace(snapshot, lessons=lessons)
+        return snapshot._replace(lessons=lessons)
     from living_memory.evidence.learnings.growth import has_grown
     from living_memory.evidence.learnings.promotions import Promotions
 
@@ -127,14 +130,14 @@ def _with_lessons(sources: Sources, snapshot: Snapshot) -> Snapshot:
         with suppress(GitError):  # A partial clone.
             then = sources.chain.last_until(window.opens)
             lessons = lessons._replace(has_grown=not then or has_grown(sources.tree, lessons, then))
-    return replace(snapshot, lessons=lessons)
+    return snapshot._replace(lessons=lessons)
 
 
 def _with_rule_history(sources: Sources, snapshot: Snapshot) -> Snapshot:
     chain, days, window = sources.chain, sources.settings.min_days, snapshot.wide_window
     ages = read_ages(chain, [rule for rule in snapshot.rules if rule.agent is Agent.AIOSON], snapshot.window, days)
     ages |= read_ages(chain, [rule for rule in snapshot.rules if rule.agent is not Agent.AIOSON], window, days)
-    snapshot = replace(snapshot, ages=ages)
+    snapshot = snapshot._replace(ages=ages)
     if not (scoped := [rule for rule in snapshot.rules if rule.scope]):
         return snapshot
     from living_memory.rules.scope.reach import with_pauses
@@ -144,7 +147,7 @@ def _with_rule_history(sources: Sources, snapshot: Snapshot) -> Snapshot:
         sources, scoped, since, with_activity=window.full or snapshot.is_detailed, detail=snapshot.is_detailed
     )
     misdated = tuple(chain.misdated(window.opens)) if window.full and sources.git.head else ()
-    return replace(snapshot, reach=with_pauses(chain, scoped, reach, window, days), misdated=misdated)
+    return snapshot._replace(reach=with_pauses(chain, scoped, reach, window, days), misdated=misdated)
 
 
 def _reach(
@@ -167,7 +170,7 @@ def _with_promotions(sources: Sources, snapshot: Snapshot) -> Snapshot:
     history, tree = sources.history, sources.tree
     added = {fact.value: from_epoch(fact.time) for fact in history.facts if fact.kind == "added"}
     dates = promotion_dates(sources.git, snapshot.rules, None if history.table_failure else added, sources.now)
-    snapshot = replace(snapshot, added=dates)
+    snapshot = snapshot._replace(added=dates)
     targets = {learning.target for learning in snapshot.evidence.learnings.values()}
     removed = any(target.state == "removed" for lesson in snapshot.lessons.found for target in lesson.targets)
     if (missing := targets - {"", *(rule.subject for rule in snapshot.rules)}) or removed:
@@ -180,7 +183,7 @@ def _with_promotions(sources: Sources, snapshot: Snapshot) -> Snapshot:
         away = elsewhere(tree, sources.ledger, [x for x in unfound if x.target not in files])
         files |= dict.fromkeys(away, False)
         archived = frozenset(archived_rules(tree))
-        snapshot = replace(snapshot, archived_rules=archived, other_targets=files, elsewhere=away)
+        snapshot = snapshot._replace(archived_rules=archived, other_targets=files, elsewhere=away)
     return snapshot
 
 
@@ -193,13 +196,13 @@ def _with_growth(sources: Sources, snapshot: Snapshot) -> Snapshot:
         with suppress(Problem):  # A partial clone.
             tokens = {context.agent: context.tokens for context in contexts(sources.at(commit).survey)}
             growth.append(Earlier(feature.slug, feature.at.date(), tokens))
-    return replace(snapshot, contexts=tuple(contexts(sources.survey)), growth=tuple(reversed(growth)))
+    return snapshot._replace(contexts=tuple(contexts(sources.survey)), growth=tuple(reversed(growth)))
 
 
 _PARTS: dict[Need, Callable[[Sources, Snapshot], Snapshot]] = {
-    Need.STORE: lambda sources, snapshot: replace(snapshot, memory=sources.memory),
-    Need.EVIDENCE: lambda sources, snapshot: replace(snapshot, evidence=sources.evidence(snapshot.is_detailed)),
-    Need.TIMELINE: lambda sources, snapshot: replace(snapshot, timeline=sources.timeline),
+    Need.STORE: lambda sources, snapshot: snapshot._replace(memory=sources.memory),
+    Need.EVIDENCE: lambda sources, snapshot: snapshot._replace(evidence=sources.evidence(snapshot.is_detailed)),
+    Need.TIMELINE: lambda sources, snapshot: snapshot._replace(timeline=sources.timeline),
     Need.RULES: _with_rules,
     Need.REFERENCES: _with_references,
     Need.LOADING: _with_faults,
@@ -213,8 +216,7 @@ _PARTS: dict[Need, Callable[[Sources, Snapshot], Snapshot]] = {
 def with_whole_history(sources: Sources, snapshot: Snapshot, subject: str) -> Snapshot:
     """The checks look no further back than the window. An explanation tells a rule's whole story."""
     rules = [rule for rule in snapshot.rules if rule.subject == subject]
-    return replace(
-        snapshot,
+    return snapshot._replace(
         added={rule.subject: at for rule in rules if (at := added_on(sources.git, rule))},
         reach=_reach(sources, rules, None, with_activity=True, detail=True),
     )

@@ -72,14 +72,16 @@ def test_it_must_have_been_named_while_it_lived(repo):
     assert stale(repo) == {"lib/a.ts": None}
 
 
-def test_a_line_that_was_written_after_the_removal_is_left_alone(repo):
+def test_a_line_that_was_written_after_the_removal_counts_only_with_more_evidence(repo):
     start(repo, "Prices are in `lib/a.ts`, beside `lib/b.ts`.", "lib/a.ts", "lib/b.ts")
     remove(repo, "lib/a.ts")
-    repo.write(
-        "AGENTS.md",
-        "This mirrors `lib/a.ts`.\n\nThe prices are\nin `lib/a.ts`, beside `x/y.ts`.\n\nRead [it](lib/a.ts).",
-    )
-    assert [found["line"] for found in findings(repo)] == [4, 6]
+    repo.write("AGENTS.md", "This mirrors `lib/a.ts`.")
+    assert findings(repo) == []
+    repo.write("AGENTS.md", "This mirrors `lib/a.ts`.\n\nThe prices are\nin `lib/a.ts`, beside `x/y.ts`.")
+    assert [found["line"] for found in findings(repo)] == [1, 4]
+    repo.git("mv", "lib/b.ts", "lib/c.ts")
+    repo.write("AGENTS.md", "Read [it](lib/a.ts).\n\nStart with `lib/b.ts`.")
+    assert [found["line"] for found in findings(repo)] == [1, 3]
 
 
 def test_a_file_whose_paths_are_mostly_made_up_is_left_alone(repo):

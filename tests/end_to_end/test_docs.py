@@ -92,7 +92,7 @@ def fits_the_schema(text):
 
 def test_the_schema_and_the_docs_have_every_setting_with_its_default():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
-    defaults = {name: {key: getattr(Settings, key) for key in keys} for name, keys in SECTIONS.items()}
+    defaults = {name: {key: getattr(Settings(), key) for key in keys} for name, keys in SECTIONS.items()}
     defaults |= {"rules": [], "learnings": [], "ignore": []}
 
     def default_of(part):

@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import astuple
 from datetime import date
 
 import pytest
@@ -54,7 +53,7 @@ def test_no_row_is_lost_or_invented_and_a_second_pass_does_nothing(data, archive
 def test_the_quick_way_through_usual_rows_changes_no_result(data):
     def read():
         document = parser.parse(data)
-        return document._replace(entries=[(*entry[:-1], astuple(entry.terms)) for entry in document.entries])
+        return document._replace(entries=[(*entry[:-1], tuple(entry.terms)) for entry in document.entries])
 
     quick = read()
     with pytest.MonkeyPatch.context() as patch:

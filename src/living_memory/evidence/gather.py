@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import cache
 
@@ -55,4 +54,4 @@ def credited(evidence: Evidence, files: Sequence[MemoryFile], rules: Sequence[Ru
     if all(owners(load.subject) == [load.subject] for load in evidence.loads):
         return evidence
     loads = (load._replace(subject=owner) for load in evidence.loads for owner in owners(load.subject))
-    return replace(evidence, loads=tuple(dict.fromkeys(loads)))
+    return evidence._replace(loads=tuple(dict.fromkeys(loads)))

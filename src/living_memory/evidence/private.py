@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Iterable
-from dataclasses import replace
 
 from living_memory.evidence.ledger import Kind, Ledger
 from living_memory.model.evidence import Evidence, Learning
@@ -70,8 +69,7 @@ def shareable(tree: Tree, snapshot: Snapshot, evidence: Evidence, *, only_staged
     subjects = {s: subject_of(real[s]) if named[s] in hidden else s for s in real if real[s] not in hidden}
     secret = {f.key for f in snapshot.timeline.features if f.source == "table"} if FEATURE_TABLE in hidden else set()
     waiting = {target for target, paths in targets.items() if paths & hidden} | snapshot.elsewhere
-    return replace(
-        evidence,
+    return evidence._replace(
         loads=tuple(
             load._replace(subject=subjects[load.subject], feature="" if load.feature in secret else load.feature)
             for load in evidence.loads

@@ -1,7 +1,6 @@
 """Decides when the ledger needs a new file, and what goes into it."""
 
 import os
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -109,7 +108,7 @@ def thinned(evidence: Evidence, timeline: Timeline) -> set[Record]:
     last: dict[tuple[str, str, str | int], Load] = {}
     for load in sorted(evidence.loads, key=lambda load: load.at):
         last[load.subject, load.via, load.feature or timeline.period_of(load.at)] = load
-    return ledger.to_records(replace(evidence, loads=tuple(last.values())))
+    return ledger.to_records(evidence._replace(loads=tuple(last.values())))
 
 
 def plan_file(git: Git, records: set[Record], today: date, ending: str = ".json") -> Plan:

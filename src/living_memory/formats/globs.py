@@ -72,7 +72,10 @@ def _matcher(readings: list[str], lenient: bool) -> Callable[[str], object]:
 
 def matching(patterns: list[str], paths: Iterable[str]) -> Iterator[str]:
     """The paths that the user's own `rules:` globs select: one reading, from the project's root."""
-    return filter(_matcher(patterns, lenient=False), paths) if patterns else iter(())
+    if all(re.fullmatch(r"(?:\*\*/)?[\w./-]+", pattern) for pattern in patterns):  # Plain names spare an import.
+        ends = tuple(pattern[2:] for pattern in patterns if pattern.startswith("**/"))
+        return (path for path in paths if path in patterns or f"/{path}".endswith(ends))
+    return filter(_matcher(patterns, lenient=False), paths)
 
 
 class PathIndex:

@@ -1,6 +1,5 @@
 """A memory store's entries, and which of them are due for the archive."""
 
-from dataclasses import dataclass
 from datetime import date
 from operator import attrgetter
 from typing import NamedTuple
@@ -15,10 +14,7 @@ class Due(Word):
     OVER_CAP = "over_cap"
 
 
-@dataclass(eq=False, slots=True)
-class Terms:
-    """All that decides when an entry leaves. Rows that agree share one, so a large store is judged in few steps."""
-
+class _Terms(NamedTuple):
     day: date | None
     ttl: date | None
     recalled: date | None
@@ -29,6 +25,13 @@ class Terms:
     problem: str
     """Why the date or the TTL cannot be read."""
     recall_problem: str
+
+
+class Terms(_Terms):
+    """All that decides when an entry leaves. Rows that agree share one, so a large store is judged in few steps."""
+
+    __slots__ = ()
+    __hash__, __eq__ = object.__hash__, object.__eq__
 
 
 class Entry(NamedTuple):

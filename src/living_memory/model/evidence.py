@@ -1,7 +1,6 @@
 """Loads, promotions and distillations. Merging is a union, so order and repeats do not matter."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
@@ -84,8 +83,7 @@ class Distillation(NamedTuple):
     message: str = ""
 
 
-@dataclass(frozen=True)
-class Evidence:
+class _Evidence(NamedTuple):
     loads: tuple[Load, ...] = ()
     recordings: tuple[Recording, ...] = ()
     learning_events: tuple[LearningEvent, ...] = ()
@@ -99,6 +97,8 @@ class Evidence:
     """A whole file of it was unreadable, so the lack of a record proves nothing."""
     spans: tuple[Span, ...] = ()
 
+
+class Evidence(_Evidence):
     def __or__(self, other: "Evidence") -> "Evidence":
         return Evidence(
             self.loads + other.loads,

@@ -1,6 +1,5 @@
 """The settings and their defaults. docs/settings.md explains each."""
 
-from dataclasses import dataclass
 from datetime import date
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
@@ -13,8 +12,7 @@ class Ignore(NamedTuple):
     reference: str | None = None
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     close_pattern: str | None = None
     min_features: int = 5
     min_days: int = 90

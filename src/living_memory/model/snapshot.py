@@ -1,10 +1,11 @@
 """Everything that the checks may know."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import Enum, auto
 from functools import cached_property
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from living_memory.model.agents import Agent
 from living_memory.model.cover import Basis, basis_of
@@ -18,6 +19,8 @@ from living_memory.model.references import References
 from living_memory.model.rules import Age, Reach, Rule
 from living_memory.model.settings import Settings
 from living_memory.model.timeline import Timeline, Window
+
+_NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
 class Need(Enum):
@@ -40,8 +43,7 @@ class Need(Enum):
     """`added`, `archived_rules`, `other_targets` and `elsewhere`. Needs the evidence, the timeline and the rules."""
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class _Snapshot(NamedTuple):
     now: datetime
     settings: Settings
     name: str = ""
@@ -56,35 +58,39 @@ class Snapshot:
     """It has what only the HTML page shows."""
     failure: str = ""
     """What stopped the collecting, so that the later parts are empty."""
-    timeline: Timeline = field(default_factory=Timeline)
+    timeline: Timeline = Timeline()
     files: tuple[MemoryFile, ...] = ()
     rules: tuple[Rule, ...] = ()
-    held: Mapping[str, Way] = field(default_factory=dict)
+    held: Mapping[str, Way] = _NONE
     """By subject: an import, link or symlink that archiving the rule would break."""
     in_use: frozenset[Agent] = frozenset()
     """The agents that the repository shows signs of using."""
-    authors: Mapping[datetime | None, int] = field(default_factory=dict)
+    authors: Mapping[datetime | None, int] = _NONE
     """By its opening, the human authors of each window that some cover spans."""
     faults: tuple[Fault, ...] = ()
     notes: tuple[Note, ...] = ()
-    lessons: Lessons = field(default_factory=Lessons)
+    lessons: Lessons = Lessons()
     contexts: tuple[Context, ...] = ()
     growth: tuple[Earlier, ...] = ()
     """Like `contexts`, only for the HTML page."""
-    references: References = field(default_factory=References)
-    ages: Mapping[str, Age] = field(default_factory=dict)
-    reach: Mapping[str, Reach] = field(default_factory=dict)
-    added: Mapping[str, datetime] = field(default_factory=dict)
+    references: References = References()
+    ages: Mapping[str, Age] = _NONE
+    reach: Mapping[str, Reach] = _NONE
+    added: Mapping[str, datetime] = _NONE
     """When an auto-promoted rule was first committed. Like the two above, by subject."""
     archived_rules: frozenset[str] = frozenset()
-    other_targets: Mapping[str, bool] = field(default_factory=dict)
+    other_targets: Mapping[str, bool] = _NONE
     """Promotion targets that exist but are no rules, and whether each is a tracked file."""
     elsewhere: frozenset[str] = frozenset()
     """The targets of unpublished promotions that only another branch or worktree has."""
     misdated: tuple[tuple[str, datetime], ...] = ()
     """The commits inside the window whose dates cannot be right."""
-    evidence: Evidence = field(default_factory=Evidence)
-    memory: Memory = field(default_factory=Memory)
+    evidence: Evidence = Evidence()
+    memory: Memory = Memory()
+
+
+class Snapshot(_Snapshot):
+    """A subclass can cache what follows from the fields. Dataclasses would add a tenth to every hook's start-up."""
 
     @property
     def today(self) -> date:

@@ -1,7 +1,6 @@
 """Closed features, and the window that they set."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -60,8 +59,7 @@ class Window(NamedTuple):
         return self._replace(opens=min(self.opens, self.days_back(days))) if self.opens and self.features else self
 
 
-@dataclass(frozen=True)
-class Timeline:
+class _Timeline(NamedTuple):
     features: tuple[Feature, ...] = ()
     gap: Gap | None = None
     notes: tuple[str, ...] = ()
@@ -69,6 +67,8 @@ class Timeline:
     bridge: "Timeline | None" = None
     """Beside the first declared features: those and the inferred ones together."""
 
+
+class Timeline(_Timeline):
     @property
     def declared(self) -> list[Feature]:
         return [feature for feature in self.features if feature.source != "inferred"]

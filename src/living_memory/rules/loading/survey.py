@@ -2,9 +2,8 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from living_memory.model.agents import Agent
 from living_memory.model.memory_files import MemoryFile, Name
@@ -17,8 +16,7 @@ if TYPE_CHECKING:
     from living_memory.repo.past import Past
 
 
-@dataclass(frozen=True)
-class Survey:
+class _Survey(NamedTuple):
     tree: Tree
     names: Sequence[Name]
     others: Sequence[str]
@@ -30,6 +28,8 @@ class Survey:
     tracked: Tracked
     past: Callable[[], "Past"]
 
+
+class Survey(_Survey):
     @cached_property
     def by_path(self) -> dict[str, MemoryFile]:
         """Under every name."""

@@ -70,15 +70,14 @@ def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presenc
     is_route = mention.name[0] == "/" and is_bare and "." not in tail
     if is_route or (mention.form == "import" and not is_plain):
         return None  # `@shop/menu` is a package, and `/menu` a route or a command.
-    places = places_of(mention, bases)
-    if any(map(presence.is_tracked, places)):
+    if is_present(mention, bases, presence):
         return None
     removed = past.removals(last_name(mention))
     # `Shop.Core` names a project, wherever its folder is.
     may_be_folder = is_pointer or "/" in mention.within + mention.name
     found = [
         Removal(dead, removed[dead], base)
-        for path, base in places.items()
+        for path, base in places_of(mention, bases).items()
         for dead in dict.fromkeys((path, f"{path.rstrip('/')}/"))
         if dead in removed and (may_be_folder or dead == path)
     ]
@@ -90,7 +89,7 @@ def removal_of(mention: Mention, bases: list[str], past: Past, presence: Presenc
     if may_be_tail and (mention.form != "word" if is_bare else not found):
         ends = (item for item in removed.items() if item[0].endswith(f"/{tail}") and _is_ours(item[0], tail, bases))
         found += [Removal(path, number, None) for path, number in ends if not (found and presence.is_ignored(path))]
-    if not found or is_present(mention, bases, presence):
+    if not found:
         return None
     if any(presence.is_ignored(item.path) or presence.is_only_untracked(item.path) for item in found):
         return None
