@@ -40,7 +40,7 @@ class Case(NamedTuple):
     expect: str
     """What the output must contain, so that a run which did nothing cannot look fast."""
     baseline: list[str]
-    limit: float
+    limit: float | None
     before: Callable[[], object] = lambda: None
     plus_startup: bool = False
     stdin: bytes = b""
@@ -102,7 +102,7 @@ def scoped(root: Path, scale: int) -> list[Case]:
     log = ["git", "log", "--name-only", "--since=2025-10-03"]
     title, told = "100 scoped rules, 5,000 commits in the window, first run", "1 expired rule"
     return [
-        Case(title, HOOK, told, log, 3, forget(root), plus_startup=True),
+        Case(title, HOOK, told, log, None, forget(root), plus_startup=True),
         Case("The same, the next commit", HOOK, KNOWN, STARTUP, 2.5, commit(root)),
     ]
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from living_memory.checks import hints
+from living_memory.model.memory.rules import Emptied, Reach, Rule, Scope
 from living_memory.model.report import Finding
-from living_memory.model.rules import Emptied, Reach, Rule, Scope
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import shell, some
-from living_memory.model.timeline import Window
 from living_memory.model.unjudged import Why
+from living_memory.model.use.timeline import Window
 from living_memory.model.words import Word
 
 

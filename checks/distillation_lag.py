@@ -5,14 +5,14 @@ from datetime import date
 from living_memory.checks import hints
 from living_memory.checks.missing_loads import NO_DATABASE
 from living_memory.checks.tally import Tally
-from living_memory.model.evidence import Distillation, DistillationState
-from living_memory.model.lessons import Lesson
-from living_memory.model.places import DATABASE, FEATURE_TABLE
+from living_memory.model.memory.places import DATABASE, FEATURE_TABLE
 from living_memory.model.report import Check, Finding, Result
 from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.text import count, shell
-from living_memory.model.timeline import Feature
 from living_memory.model.unjudged import Why
+from living_memory.model.use.evidence import Distillation, DistillationState
+from living_memory.model.use.lessons import Lesson
+from living_memory.model.use.timeline import Feature
 from living_memory.model.words import Word
 
 _A_HABIT = 5

@@ -2,7 +2,7 @@
 
 from living_memory.checks import hints
 from living_memory.checks.tally import Tally
-from living_memory.model.notes import Note
+from living_memory.model.memory.notes import Note
 from living_memory.model.report import Finding
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import did_you_mean

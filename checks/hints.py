@@ -2,8 +2,8 @@
 
 import re
 
-from living_memory.model.references import Commit
-from living_memory.model.rules import Rule
+from living_memory.model.memory.references import Commit
+from living_memory.model.memory.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import shell
 

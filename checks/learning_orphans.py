@@ -6,14 +6,14 @@ from datetime import datetime
 from living_memory.checks import hints
 from living_memory.checks.missing_loads import NO_DATABASE, REMEDY, recorded_since, why_inconclusive
 from living_memory.checks.tally import Tally
-from living_memory.model.agents import Agent, Mode
-from living_memory.model.evidence import Learning, LearningState
-from living_memory.model.lessons import Lesson
+from living_memory.model.memory.agents import Agent, Mode
+from living_memory.model.memory.rules import Rule
 from living_memory.model.report import Check, Finding, Result
-from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.text import count
 from living_memory.model.unjudged import Why
+from living_memory.model.use.evidence import Learning, LearningState
+from living_memory.model.use.lessons import Lesson
 from living_memory.model.words import Word
 
 _UNUSED = "no load since its promotion"

@@ -2,7 +2,7 @@
 
 from living_memory.checks import hints
 from living_memory.checks.tally import Tally
-from living_memory.model.references import Stale
+from living_memory.model.memory.references import Stale
 from living_memory.model.report import Check, Finding, Ignored, Result
 from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.text import count

@@ -9,7 +9,7 @@ import os
 import sys
 
 from living_memory.evidence.recorders import RECORDERS, Payload, mapping
-from living_memory.model.agents import Recorder
+from living_memory.model.memory.agents import Recorder
 
 
 def record_for_agent(argv: list[str]) -> int:

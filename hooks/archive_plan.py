@@ -8,9 +8,9 @@ from living_memory.evidence.learnings.stores import read_lessons
 from living_memory.hooks.archiving import store_for
 from living_memory.hooks.subjects import note_spellings, rule_spellings, unknown
 from living_memory.model.errors import Problem, UsageError
-from living_memory.model.memory_files import Way
-from living_memory.model.notes import Note
-from living_memory.model.rules import Rule
+from living_memory.model.memory.memory_files import Way
+from living_memory.model.memory.notes import Note
+from living_memory.model.memory.rules import Rule
 from living_memory.model.step import Step
 from living_memory.model.text import some
 from living_memory.rules.archive import files

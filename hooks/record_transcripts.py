@@ -9,11 +9,11 @@ from living_memory.evidence.transcripts.reading import DAY
 from living_memory.hooks.common_options import mention_bad_settings, open_project
 from living_memory.hooks.new_sessions import harvest, troubles
 from living_memory.hooks.terminal import emit, say
-from living_memory.model.agents import TRANSCRIBED, Mode, Role
-from living_memory.model.cover import loaders
 from living_memory.model.dates import from_epoch, stamp
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import TRANSCRIBED, Mode, Role
+from living_memory.model.memory.rules import Rule
 from living_memory.model.text import count
+from living_memory.model.use.cover import loaders
 from living_memory.reports.common import dump
 from living_memory.rules.agents import AGENTS
 from living_memory.sources import Sources

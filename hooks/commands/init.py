@@ -13,8 +13,8 @@ from living_memory.install.edit import Edit
 from living_memory.install.origin import find_origin
 from living_memory.install.plan import Plan, plan_setup, plan_teardown
 from living_memory.install.site import Site
-from living_memory.model.agents import Agent
 from living_memory.model.errors import Problem, UsageError, describe
+from living_memory.model.memory.agents import Agent
 from living_memory.model.report import Status
 from living_memory.model.text import count, shell
 from living_memory.repo.files import decode

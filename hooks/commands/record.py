@@ -6,8 +6,8 @@ from living_memory.evidence import journal
 from living_memory.evidence.recorders import RECORDERS
 from living_memory.hooks.arguments import add_dry_run, add_text_or_json
 from living_memory.hooks.subjects import rule_paths, unknown
-from living_memory.model.agents import Recorder
 from living_memory.model.errors import UsageError
+from living_memory.model.memory.agents import Recorder
 from living_memory.repo.project import Project, find_project
 from living_memory.rules.names import is_rule
 
@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> int:
             journal.load(project, _rule(project, name, arguments), Recorder.MANUAL, feature, at) for name in subjects
         ]
     elif kind == "promotion":
-        from living_memory.model.evidence import LearningState
+        from living_memory.model.use.evidence import LearningState
         from living_memory.rules.names import rule_named
 
         target = rule_named(project, _existing(project, arguments.to, arguments) or arguments.to)

@@ -6,8 +6,8 @@ from living_memory.hooks.archiving import carry_out, open_for_moving, store_for
 from living_memory.hooks.arguments import add_dry_run
 from living_memory.hooks.subjects import note_spellings, rule_spellings, unknown
 from living_memory.model.errors import Problem
-from living_memory.model.evidence import LearningState
 from living_memory.model.step import Step
+from living_memory.model.use.evidence import LearningState
 from living_memory.rules.archive import files as archive
 from living_memory.rules.archive import notes
 from living_memory.rules.archive.archived import archived_rules

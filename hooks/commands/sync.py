@@ -14,9 +14,9 @@ from living_memory.hooks.progress import progress
 from living_memory.hooks.terminal import complain, say
 from living_memory.hooks.timeout import time_limit
 from living_memory.model.errors import Problem, UsageError
-from living_memory.model.evidence import Evidence
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import count, shell
+from living_memory.model.use.evidence import Evidence
 from living_memory.repo import disk, staging
 from living_memory.repo.tree import index_tree
 from living_memory.sources import Sources

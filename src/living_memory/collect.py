@@ -6,18 +6,18 @@ from contextlib import suppress
 from datetime import datetime
 
 from living_memory.evidence.gather import credited
-from living_memory.model.agents import Agent, Mode
-from living_memory.model.cover import spanning
 from living_memory.model.dates import from_epoch
 from living_memory.model.errors import Problem
-from living_memory.model.evidence import Evidence
-from living_memory.model.loading import Earlier
-from living_memory.model.places import FEATURE_TABLE
-from living_memory.model.references import References
-from living_memory.model.rules import Reach, Rule
+from living_memory.model.memory.agents import Agent, Mode
+from living_memory.model.memory.loading import Earlier
+from living_memory.model.memory.places import FEATURE_TABLE
+from living_memory.model.memory.references import References
+from living_memory.model.memory.rules import Reach, Rule
 from living_memory.model.snapshot import Need, Snapshot
-from living_memory.model.timeline import Timeline
 from living_memory.model.unjudged import Why
+from living_memory.model.use.cover import spanning
+from living_memory.model.use.evidence import Evidence
+from living_memory.model.use.timeline import Timeline
 from living_memory.repo.git import GitError
 from living_memory.repo.project import SETTINGS_FILES, relative
 from living_memory.rules.age import added_on, promotion_dates, read_ages

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from living_memory.evidence.gather import read_evidence
 from living_memory.evidence.ledger import Ledger, read_ledger
-from living_memory.model.agents import Agent
 from living_memory.model.entries import Memory
-from living_memory.model.evidence import Evidence
-from living_memory.model.memory_files import MemoryFile, Name
-from living_memory.model.rules import Rule
-from living_memory.model.timeline import Gap, Timeline
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.memory_files import MemoryFile, Name
+from living_memory.model.memory.rules import Rule
+from living_memory.model.use.evidence import Evidence
+from living_memory.model.use.timeline import Gap, Timeline
 from living_memory.repo.git import Git, GitError
 from living_memory.repo.history import Chain
 from living_memory.repo.project import Project
@@ -29,7 +29,7 @@ from living_memory.timeline.commit_facts import History, read_history
 from living_memory.timeline.features import build_timeline
 
 if TYPE_CHECKING:
-    from living_memory.model.notes import Note
+    from living_memory.model.memory.notes import Note
     from living_memory.repo.file_dates import FileDates
     from living_memory.repo.past import Past
 

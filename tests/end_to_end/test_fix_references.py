@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from living_memory.model.errors import Problem
-from living_memory.model.repair import Relink, Rename, Replace
+from living_memory.model.memory.repair import Relink, Rename, Replace
 from living_memory.repo.project import find_project
 from living_memory.rules.repair import Repairs
 from story import Repo

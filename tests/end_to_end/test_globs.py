@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from living_memory.formats.globs import PathIndex
-from living_memory.model.agents import Agent, Mode, Role
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent, Mode, Role
+from living_memory.model.memory.rules import Rule
 from living_memory.rules.scope.matching import matched
 from story import Repo
 

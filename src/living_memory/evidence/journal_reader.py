@@ -6,10 +6,11 @@ from datetime import datetime
 
 from living_memory.evidence import journal_files
 from living_memory.evidence.journal_files import Kind, Line
-from living_memory.model.agents import BY_TRANSCRIPT, Agent, recorded_as
-from living_memory.model.cover import Span
 from living_memory.model.dates import FIRST_LOAD, parse_time
-from living_memory.model.evidence import (
+from living_memory.model.memory.agents import BY_TRANSCRIPT, Agent, recorded_as
+from living_memory.model.text import some
+from living_memory.model.use.cover import Span
+from living_memory.model.use.evidence import (
     Distillation,
     DistillationState,
     Evidence,
@@ -18,7 +19,6 @@ from living_memory.model.evidence import (
     Load,
     Recording,
 )
-from living_memory.model.text import some
 from living_memory.repo.project import Project
 from living_memory.rules.places import folder_of, subject_of
 

@@ -6,9 +6,9 @@ from living_memory.archive_records import ARCHIVE, Record, read_records, record_
 from living_memory.evidence import journal
 from living_memory.model.dates import stamp
 from living_memory.model.errors import Problem
-from living_memory.model.evidence import Learning, LearningState
 from living_memory.model.step import Step
 from living_memory.model.text import shell
+from living_memory.model.use.evidence import Learning, LearningState
 from living_memory.repo import disk
 from living_memory.repo.project import Project
 

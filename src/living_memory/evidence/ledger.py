@@ -5,10 +5,11 @@ from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from living_memory.model.cover import Span
 from living_memory.model.dates import FIRST_LOAD, from_epoch, parse_time, stamp
 from living_memory.model.errors import Problem
-from living_memory.model.evidence import (
+from living_memory.model.text import count, some
+from living_memory.model.use.cover import Span
+from living_memory.model.use.evidence import (
     Distillation,
     DistillationState,
     Evidence,
@@ -17,7 +18,6 @@ from living_memory.model.evidence import (
     Load,
     Recording,
 )
-from living_memory.model.text import count, some
 from living_memory.model.words import Word
 from living_memory.repo.files import MIB
 from living_memory.repo.tree import Tree

@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Iterable
 
 from living_memory.evidence.ledger import Kind, Ledger
-from living_memory.model.evidence import Evidence, Learning
-from living_memory.model.places import AIOSON_RULES, FEATURE_TABLE
+from living_memory.model.memory.places import AIOSON_RULES, FEATURE_TABLE
 from living_memory.model.snapshot import Snapshot
+from living_memory.model.use.evidence import Evidence, Learning
 from living_memory.repo.git import Git, GitError
 from living_memory.repo.tree import Tree
 from living_memory.repo.worktrees import worktrees

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from living_memory.evidence import ledger
 from living_memory.evidence.ledger import LEDGER, Record
-from living_memory.model.agents import Agent, Mode
-from living_memory.model.cover import spanning
-from living_memory.model.evidence import Evidence, Load
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent, Mode
+from living_memory.model.memory.rules import Rule
 from living_memory.model.snapshot import Need, Snapshot
-from living_memory.model.timeline import Timeline
+from living_memory.model.use.cover import spanning
+from living_memory.model.use.evidence import Evidence, Load
+from living_memory.model.use.timeline import Timeline
 from living_memory.repo import disk
 from living_memory.repo.git import Git
 

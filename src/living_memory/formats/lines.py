@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from living_memory.model.repair import Replace
+from living_memory.model.memory.repair import Replace
 
 _END = r"\r\n|\r|\n"
 

@@ -7,7 +7,7 @@ from living_memory.install import github, gitlab, managers, recorders
 from living_memory.install.edit import Edit, plan_addition, plan_removal
 from living_memory.install.managers import Manager, plain, script, simple_git_hooks
 from living_memory.install.site import Site
-from living_memory.model.agents import Agent
+from living_memory.model.memory.agents import Agent
 from living_memory.rules.agents import AGENTS
 from living_memory.sources import Sources
 

@@ -8,7 +8,7 @@ from living_memory.formats import json_edit
 from living_memory.formats.yaml_edit import as_list, value_at
 from living_memory.install.edit import Part
 from living_memory.install.site import Site
-from living_memory.model.agents import Agent
+from living_memory.model.memory.agents import Agent
 from living_memory.repo.files import parse_json_object
 from living_memory.rules.agents import AGENTS
 

@@ -5,8 +5,8 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from living_memory.model.references import Commit
-from living_memory.model.repair import Repair
+from living_memory.model.memory.references import Commit
+from living_memory.model.memory.repair import Repair
 from living_memory.model.settings import Settings
 from living_memory.model.snapshot import Need, Snapshot
 from living_memory.model.unjudged import Why

@@ -7,18 +7,18 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from living_memory.model.agents import Agent
-from living_memory.model.cover import Basis, basis_of
 from living_memory.model.entries import Memory
-from living_memory.model.evidence import Evidence, Learning
-from living_memory.model.lessons import Lessons
-from living_memory.model.loading import Context, Earlier, Fault
-from living_memory.model.memory_files import MemoryFile, Way
-from living_memory.model.notes import Note
-from living_memory.model.references import References
-from living_memory.model.rules import Age, Reach, Rule
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.loading import Context, Earlier, Fault
+from living_memory.model.memory.memory_files import MemoryFile, Way
+from living_memory.model.memory.notes import Note
+from living_memory.model.memory.references import References
+from living_memory.model.memory.rules import Age, Reach, Rule
 from living_memory.model.settings import Settings
-from living_memory.model.timeline import Timeline, Window
+from living_memory.model.use.cover import Basis, basis_of
+from living_memory.model.use.evidence import Evidence, Learning
+from living_memory.model.use.lessons import Lessons
+from living_memory.model.use.timeline import Timeline, Window
 
 _NONE: Mapping[Any, Any] = MappingProxyType({})
 

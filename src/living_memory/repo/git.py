@@ -8,7 +8,7 @@ from functools import cached_property
 
 from living_memory.model.errors import Problem
 from living_memory.model.text import shell
-from living_memory.model.timeline import Gap
+from living_memory.model.use.timeline import Gap
 from living_memory.repo.project import Project
 
 # Every setting that git documents for the commands we run, and that no option of ours already overrides.

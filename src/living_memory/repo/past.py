@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from living_memory.model.dates import from_epoch
-from living_memory.model.references import Commit
+from living_memory.model.memory.references import Commit
 from living_memory.repo.cache import WORTH_CACHING, Answers, Cache
 from living_memory.repo.files import MIB
 from living_memory.repo.git import RAW_DIFF, GitError

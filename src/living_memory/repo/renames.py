@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from living_memory.model.references import Move
+from living_memory.model.memory.references import Move
 from living_memory.repo.files import MIB
 from living_memory.repo.git import PLAIN_DIFF, GitError
 from living_memory.repo.past import Past

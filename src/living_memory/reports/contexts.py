@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from living_memory.model.loading import BYTES_A_TOKEN, Context, Loaded
+from living_memory.model.memory.loading import BYTES_A_TOKEN, Context, Loaded
 from living_memory.model.text import count, printable
 from living_memory.reports.common import dump
 

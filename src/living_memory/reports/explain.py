@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from living_memory.model.dates import stamp
 from living_memory.model.entries import leaves_on
-from living_memory.model.evidence import DistillationState, Learning
-from living_memory.model.lessons import Lesson
-from living_memory.model.loading import Loaded
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.notes import Note
+from living_memory.model.memory.loading import Loaded
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.notes import Note
+from living_memory.model.memory.rules import Rule
 from living_memory.model.report import Report, Result, Status
-from living_memory.model.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import count, printable
+from living_memory.model.use.evidence import DistillationState, Learning
+from living_memory.model.use.lessons import Lesson
 from living_memory.reports.common import dump
 from living_memory.reports.usage import usage_of
 

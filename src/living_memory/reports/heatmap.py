@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from typing import Literal, NamedTuple
 
-from living_memory.model.agents import COMPLETE_RECORDING, Agent, Mode, recorded_as
-from living_memory.model.cover import basis_of
-from living_memory.model.evidence import Load
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import COMPLETE_RECORDING, Agent, Mode, recorded_as
+from living_memory.model.memory.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import count
-from living_memory.model.timeline import CHART_COLUMNS, Feature
+from living_memory.model.use.cover import basis_of
+from living_memory.model.use.evidence import Load
+from living_memory.model.use.timeline import CHART_COLUMNS, Feature
 
 State = Literal["loaded", "changed", "unused", "unknown"]
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from living_memory import __version__
 from living_memory.model.entries import Due, leaves_on
-from living_memory.model.loading import Context, Loaded
+from living_memory.model.memory.loading import Context, Loaded
 from living_memory.model.report import Finding, Report, Result, Status
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import printable
@@ -41,6 +41,8 @@ _TITLES = {
     "not_loaded": "Not loaded in the window",
     "note_expired": "Expired notes",
     "rule_expired": "Expired rules",
+    "stalled": "Learnings that have stopped growing",
+    "not_distilled": "Features that were never distilled",
     "never_written": "Promotions that were never written",
 }
 

@@ -1,7 +1,7 @@
 """The output of `timeline`."""
 
 from living_memory.model.text import count, printable
-from living_memory.model.timeline import Timeline, Window
+from living_memory.model.use.timeline import Timeline, Window
 from living_memory.reports.common import dump
 
 

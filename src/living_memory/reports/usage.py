@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from living_memory.model.agents import BY_TRANSCRIPT, TRANSCRIBED, Mode
-from living_memory.model.cover import loaders
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import BY_TRANSCRIPT, TRANSCRIBED, Mode
+from living_memory.model.memory.rules import Rule
 from living_memory.model.snapshot import Snapshot
 from living_memory.model.text import count
+from living_memory.model.use.cover import loaders
 
 
 class Usage(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from living_memory.model.agents import Agent
-from living_memory.model.rules import Age, Rule
-from living_memory.model.timeline import Window
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.rules import Age, Rule
+from living_memory.model.use.timeline import Window
 from living_memory.repo.git import Git, GitError
 from living_memory.repo.history import Chain, last_commit
 

@@ -3,8 +3,8 @@
 The recorder imports this on every file that an agent reads, so it uses no dataclasses or typing.
 """
 
-from living_memory.model.agents import Agent, Mode
-from living_memory.model.places import AIOSON_RULES
+from living_memory.model.memory.agents import Agent, Mode
+from living_memory.model.memory.places import AIOSON_RULES
 
 MARKDOWN = (".md",)
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from living_memory.formats.front_matter import Fields, meant_fields, parse_front_matter
-from living_memory.model.agents import Agent, Mode, Role
 from living_memory.model.dates import parse_day
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import MemoryFile, Name
-from living_memory.model.rules import Expiry, Rule, Scope
+from living_memory.model.memory.agents import Agent, Mode, Role
+from living_memory.model.memory.memory_files import MemoryFile, Name
+from living_memory.model.memory.rules import Expiry, Rule, Scope
 from living_memory.model.unjudged import Why
 from living_memory.rules import aioson
 from living_memory.rules.agents import Rules

@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
 from living_memory.formats.ignore_patterns import steps_to
-from living_memory.model.agents import Role
-from living_memory.model.memory_files import MemoryFile, Way
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Role
+from living_memory.model.memory.memory_files import MemoryFile, Way
+from living_memory.model.memory.rules import Rule
 from living_memory.repo.tree import Tree, mode_of
 from living_memory.rules.references.paths import places_of
 from living_memory.rules.references.presence import bases_of

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from living_memory.formats.markdown import Block, Span
-from living_memory.model.notes import Mark
+from living_memory.model.memory.notes import Mark
 
 _MARK = re.compile(r"(?is)<!--\s*expires(?:\s*[:=]|\s|(?=-->))(.{0,200}?)(?:-->)?")
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from living_memory.formats import globs
-from living_memory.model.agents import Agent, Role
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import MemoryFile, Name
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.memory_files import MemoryFile, Name
 from living_memory.model.settings import Settings
 from living_memory.repo.files import parse_json_object
 from living_memory.repo.tree import Tree

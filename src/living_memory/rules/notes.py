@@ -7,10 +7,10 @@ from datetime import date, timedelta
 
 from living_memory.model.dates import parse_day, why_unreadable
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.notes import Mark, Note
-from living_memory.model.places import FEATURE_TABLE, OPEN_CHANGES
-from living_memory.model.timeline import Timeline
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.notes import Mark, Note
+from living_memory.model.memory.places import FEATURE_TABLE, OPEN_CHANGES
+from living_memory.model.use.timeline import Timeline
 from living_memory.repo.file_dates import FileDates
 from living_memory.repo.files import MIB
 from living_memory.repo.git import GitError

@@ -6,7 +6,7 @@ from living_memory.formats.claude_front_matter import globs_in, read_keys
 from living_memory.formats.front_matter import head_of
 from living_memory.formats.markdown import blocks_of
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import Page
+from living_memory.model.memory.memory_files import Page
 from living_memory.repo.files import MIB, decode
 from living_memory.rules.marks import marks_in
 from living_memory.rules.references.mentions import mentions_in, passages_of

@@ -3,9 +3,9 @@
 import hashlib
 
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import Page
-from living_memory.model.notes import Mark
-from living_memory.model.references import Mention
+from living_memory.model.memory.memory_files import Page
+from living_memory.model.memory.notes import Mark
+from living_memory.model.memory.references import Mention
 from living_memory.repo.cache import Answers
 from living_memory.repo.files import MIB
 from living_memory.repo.tree import Tree

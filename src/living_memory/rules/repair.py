@@ -5,7 +5,7 @@ import posixpath
 
 from living_memory.formats.lines import Lines
 from living_memory.model.errors import Problem
-from living_memory.model.repair import Relink, Rename, Repair, Replace
+from living_memory.model.memory.repair import Relink, Rename, Repair, Replace
 from living_memory.repo import disk
 from living_memory.repo.files import MIB, read_bytes
 from living_memory.repo.project import Project

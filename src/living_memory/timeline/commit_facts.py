@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Literal, NamedTuple
 
-from living_memory.model.places import AIOSON_RULES, CLOSED_CHANGES, FEATURE_TABLE
+from living_memory.model.memory.places import AIOSON_RULES, CLOSED_CHANGES, FEATURE_TABLE
 from living_memory.repo.cache import WORTH_CACHING, Cache
 from living_memory.repo.files import decode
 from living_memory.repo.git import Git, GitError

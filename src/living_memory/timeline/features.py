@@ -6,8 +6,8 @@ from typing import Literal
 from living_memory.formats.front_matter import LIMIT, parse_front_matter
 from living_memory.model.dates import FIRST_COMMIT, from_epoch, parse_day, start_of, why_unreadable
 from living_memory.model.errors import Problem
-from living_memory.model.places import FEATURE_TABLE
-from living_memory.model.timeline import Feature, Gap, Timeline
+from living_memory.model.memory.places import FEATURE_TABLE
+from living_memory.model.use.timeline import Feature, Gap, Timeline
 from living_memory.repo.files import refuse_conflicts
 from living_memory.repo.git import SHALLOW
 from living_memory.repo.tree import Tree

@@ -3,7 +3,7 @@
 import re
 
 from living_memory.evidence.learnings.values import day_in, features_in, paths_in, says_promoted
-from living_memory.model.lessons import Lesson
+from living_memory.model.use.lessons import Lesson
 
 _FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})([^`]*)")
 _HEADING = re.compile(r"(?i) {0,3}#{1,4}[ \t]*[*\[]*((?:LRN|ERR|FEAT)-\d[\w-]*|\d{4}-\d\d-\d\d)[*\]]*(.*)")

@@ -3,7 +3,7 @@
 import os
 import re
 
-from living_memory.model.lessons import Lessons
+from living_memory.model.use.lessons import Lessons
 from living_memory.repo.files import MIB, decode
 from living_memory.repo.tree import Tree
 

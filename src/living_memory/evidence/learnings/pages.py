@@ -5,7 +5,7 @@ import re
 from living_memory.evidence.learnings.entries import entries_in
 from living_memory.evidence.learnings.values import day_in, features_in, paths_in, says_promoted
 from living_memory.formats.front_matter import Fields, head_of, meant_fields
-from living_memory.model.lessons import Lesson
+from living_memory.model.use.lessons import Lesson
 
 
 def solution_in(text: str, path: str) -> list[Lesson]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from living_memory.model.lessons import Lesson, Target
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.use.lessons import Lesson, Target
 from living_memory.repo.file_dates import FileDates
 from living_memory.repo.git import GitError
 

@@ -7,8 +7,8 @@ from importlib import import_module
 from living_memory.formats import globs
 from living_memory.model.dates import parse_day
 from living_memory.model.errors import Problem
-from living_memory.model.lessons import Lesson, Lessons
 from living_memory.model.settings import Settings
+from living_memory.model.use.lessons import Lesson, Lessons
 from living_memory.repo.cache import Answers
 from living_memory.repo.files import MIB
 from living_memory.repo.tree import Tree

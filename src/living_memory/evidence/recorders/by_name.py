@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from living_memory.formats.front_matter import Fields, head_of, meant_fields
-from living_memory.model.agents import Agent
+from living_memory.model.memory.agents import Agent
 from living_memory.rules.agents import AGENTS
 from living_memory.rules.names import folders_up
 

@@ -4,7 +4,7 @@ import os
 import re
 
 from living_memory.evidence.recorders import Payload, mapping
-from living_memory.model.agents import Agent, Recorder
+from living_memory.model.memory.agents import Agent, Recorder
 
 _MENTION = re.compile(r'(?<![\w@])@(?:"([^"\n]+)"|([^\s"#]+))')
 

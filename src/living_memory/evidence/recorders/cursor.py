@@ -3,7 +3,7 @@
 import os
 
 from living_memory.evidence.recorders import Payload, listed, mapping
-from living_memory.model.agents import Recorder
+from living_memory.model.memory.agents import Recorder
 
 
 def sender(payload: Payload) -> Recorder:

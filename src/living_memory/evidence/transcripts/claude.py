@@ -18,7 +18,7 @@ from living_memory.evidence.transcripts.uses import (
     skill_in,
     text,
 )
-from living_memory.model.agents import Role
+from living_memory.model.memory.agents import Role
 
 FILES = ("projects/*/*.jsonl", "projects/*/*/subagents/**/agent-*.jsonl")
 _HEAD = 400

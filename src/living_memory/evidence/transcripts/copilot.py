@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from living_memory.evidence.transcripts.uses import Record, Use, file, has_any, read_by_shell, text
-from living_memory.model.agents import Role
+from living_memory.model.memory.agents import Role
 
 FILES = ("session-state/*/events.jsonl",)
 _HEAD = 400

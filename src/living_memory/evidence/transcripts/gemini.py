@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from living_memory.evidence.transcripts.uses import Record, Use, file, has_any, items, read_by_shell, skill_in, text
-from living_memory.model.agents import Role
+from living_memory.model.memory.agents import Role
 
 FILES = ("tmp/*/chats/**/*.json*",)
 _CONTEXT = re.compile(r"(?m)^--- Context from: (.+) ---$")

@@ -11,9 +11,9 @@ from living_memory.evidence import journal
 from living_memory.evidence.transcripts import choice, claude, codex, copilot, gemini, lines
 from living_memory.evidence.transcripts.places import Places, catalogue_of, key_of
 from living_memory.evidence.transcripts.reading import DAY, KEPT_FOR, Log, Reading
-from living_memory.model.agents import BY_TRANSCRIPT, TRANSCRIBED, Agent
 from living_memory.model.dates import from_epoch, stamp
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.memory.agents import BY_TRANSCRIPT, TRANSCRIBED, Agent
+from living_memory.model.memory.memory_files import MemoryFile
 from living_memory.repo import disk
 from living_memory.repo.project import Project
 

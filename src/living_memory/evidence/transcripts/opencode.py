@@ -10,7 +10,7 @@ from living_memory.evidence.read_only import query
 from living_memory.evidence.transcripts.places import key_of
 from living_memory.evidence.transcripts.reading import Log, Reading
 from living_memory.evidence.transcripts.uses import SKILL_FOLDER, Use, file, items, read_by_shell, skill_in, text
-from living_memory.model.agents import Role
+from living_memory.model.memory.agents import Role
 
 _FILLED_IN_WITHIN = 3600
 """Seconds. A part is written again as its tool runs, so the newest are read again."""

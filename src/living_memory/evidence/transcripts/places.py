@@ -9,8 +9,8 @@ from hashlib import blake2b
 
 from living_memory.evidence.transcripts.uses import Use
 from living_memory.formats.front_matter import meant_fields
-from living_memory.model.agents import TRANSCRIBED, Role
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.memory.agents import TRANSCRIBED, Role
+from living_memory.model.memory.memory_files import MemoryFile
 from living_memory.repo.project import Project
 from living_memory.repo.worktrees import worktrees
 from living_memory.rules.places import folder_of

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from living_memory.evidence.transcripts.places import Places
 from living_memory.evidence.transcripts.uses import Use
-from living_memory.model.agents import Agent, Role
 from living_memory.model.dates import FIRST_LOAD
+from living_memory.model.memory.agents import Agent, Role
 
 DAY = 86400
 KEPT_FOR = 30 * DAY

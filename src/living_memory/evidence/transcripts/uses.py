@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from glob import escape, glob
 from typing import Any, NamedTuple
 
-from living_memory.model.agents import Role
+from living_memory.model.memory.agents import Role
 
 Record = dict[str, Any]
 SKILL_FOLDER = "Base directory for this skill: "

@@ -8,9 +8,9 @@ from datetime import date
 from itertools import count
 
 from living_memory.archive_records import ARCHIVE, Record, read_records, record_stem
-from living_memory.model.agents import Agent, Role
 from living_memory.model.errors import Problem
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.rules import Rule
 from living_memory.model.step import Step
 from living_memory.repo import disk
 from living_memory.repo.git import Git

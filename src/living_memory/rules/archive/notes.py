@@ -7,7 +7,7 @@ from itertools import count
 from living_memory.archive_records import ARCHIVE, Passage, Record, read_records, record_stem
 from living_memory.formats.lines import Lines
 from living_memory.model.errors import Problem
-from living_memory.model.notes import Note
+from living_memory.model.memory.notes import Note
 from living_memory.model.step import Step
 from living_memory.repo import disk
 from living_memory.repo.files import MIB, read_bytes

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from living_memory.formats.front_matter import meant_fields
 from living_memory.formats.globs import PathIndex
-from living_memory.model.agents import Agent, Mode, Role
 from living_memory.model.errors import Problem
-from living_memory.model.loading import Context, Loaded
-from living_memory.model.memory_files import MemoryFile, Name
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent, Mode, Role
+from living_memory.model.memory.loading import Context, Loaded
+from living_memory.model.memory.memory_files import MemoryFile, Name
+from living_memory.model.memory.rules import Rule
 from living_memory.rules.agents import AGENTS
 from living_memory.rules.discovery import AT_THE_START
 from living_memory.rules.loading.listing import why_unlisted

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from living_memory.model.loading import Fault, Trouble
+from living_memory.model.memory.loading import Fault, Trouble
 from living_memory.rules.loading.front_matter import scopes_ignored
 from living_memory.rules.loading.globs import unusable_globs
 from living_memory.rules.loading.lengths import too_long

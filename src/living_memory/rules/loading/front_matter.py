@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from living_memory.formats.front_matter import Fields, meant_fields
-from living_memory.model.agents import Agent, Mode, Role
-from living_memory.model.loading import Fault, Trouble
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent, Mode, Role
+from living_memory.model.memory.loading import Fault, Trouble
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.rules import Rule
 from living_memory.rules.agents import AGENTS
 from living_memory.rules.discovery import EVERYTHING
 from living_memory.rules.loading.survey import Survey

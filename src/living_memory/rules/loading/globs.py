@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from living_memory.model.agents import Agent
 from living_memory.model.errors import Problem
-from living_memory.model.loading import Fault, Trouble
-from living_memory.model.repair import Repair
-from living_memory.model.rules import Rule, Scope
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.loading import Fault, Trouble
+from living_memory.model.memory.repair import Repair
+from living_memory.model.memory.rules import Rule, Scope
 from living_memory.rules.loading.survey import Survey
 from living_memory.rules.scope.matching import aims, matched
 

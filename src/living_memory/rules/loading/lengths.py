@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from living_memory.formats.front_matter import meant_fields
-from living_memory.model.agents import Agent, Role
-from living_memory.model.loading import Fault, Trouble
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.loading import Fault, Trouble
+from living_memory.model.memory.memory_files import MemoryFile
 from living_memory.repo.files import MIB, decode
 from living_memory.rules.loading.context import CLAUDE_DESCRIPTION, always_on_in, codex_limit
 from living_memory.rules.loading.survey import Survey

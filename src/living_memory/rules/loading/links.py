@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from living_memory.model.agents import Agent, Role
-from living_memory.model.loading import Fault, Trouble
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.references import Commit, Mention
-from living_memory.model.repair import Relink, Repair, Replace
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.loading import Fault, Trouble
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.references import Commit, Mention
+from living_memory.model.memory.repair import Relink, Repair, Replace
 from living_memory.repo.git import GitError
 from living_memory.rules.agents import AGENTS
 from living_memory.rules.inbound import target_of

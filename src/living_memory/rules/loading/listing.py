@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from living_memory.formats.front_matter import meant_fields
-from living_memory.model.agents import Agent, Role
-from living_memory.model.loading import Fault, Trouble
-from living_memory.model.memory_files import Page
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.loading import Fault, Trouble
+from living_memory.model.memory.memory_files import Page
+from living_memory.model.memory.rules import Rule
 from living_memory.rules.agents import AGENTS
 from living_memory.rules.inbound import ways_to
 from living_memory.rules.loading.survey import Survey

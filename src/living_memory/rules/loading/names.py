@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from living_memory.formats.front_matter import meant_fields
-from living_memory.model.agents import Agent, Role
-from living_memory.model.loading import Fault, Trouble
-from living_memory.model.memory_files import Page, Way
-from living_memory.model.repair import Relink, Rename, Repair, Replace
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.loading import Fault, Trouble
+from living_memory.model.memory.memory_files import Page, Way
+from living_memory.model.memory.repair import Relink, Rename, Repair, Replace
 from living_memory.rules.agents import AGENTS
 from living_memory.rules.loading.survey import Survey
 from living_memory.rules.places import Folder, folder_of

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from functools import cached_property
 
-from living_memory.model.agents import Agent, Role
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.memory_files import MemoryFile
 from living_memory.repo.files import MIB, decode
 from living_memory.rules.inbound import ways_to
 from living_memory.rules.loading.survey import Survey

@@ -5,7 +5,7 @@ import re
 
 from living_memory.formats.claude_front_matter import globs_in, read_keys
 from living_memory.formats.front_matter import meant_fields
-from living_memory.model.agents import Agent
+from living_memory.model.memory.agents import Agent
 from living_memory.rules.scope.edits import with_list
 
 

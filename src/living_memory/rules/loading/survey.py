@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from living_memory.model.agents import Agent
-from living_memory.model.memory_files import MemoryFile, Name
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.memory_files import MemoryFile, Name
+from living_memory.model.memory.rules import Rule
 from living_memory.repo.tree import Tree
 from living_memory.rules.pages import Pages
 from living_memory.rules.scope.tracked import Tracked

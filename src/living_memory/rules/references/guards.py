@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.references import POINTERS, Mention, Move
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.references import POINTERS, Mention, Move
 from living_memory.repo.past import Past
 from living_memory.rules.places import may_be_memory, place_of
 from living_memory.rules.references.paths import Removal, is_present, last_name, places_of, tail_of

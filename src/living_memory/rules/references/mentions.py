@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from living_memory.formats.markdown import Block, Span, spans_in
 from living_memory.model.errors import Problem
-from living_memory.model.references import POINTERS, Excuse, Form, Mention
+from living_memory.model.memory.references import POINTERS, Excuse, Form, Mention
 from living_memory.rules.references.commands import commands_in
 from living_memory.rules.references.drawings import drawn_in, is_drawing
 from living_memory.rules.references.path_words import LONGEST, Word, path_in, words_in

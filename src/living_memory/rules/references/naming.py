@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.references import POINTERS, Mention
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.references import POINTERS, Mention
 from living_memory.repo.files import MIB, decode
 from living_memory.repo.git import GitError
 from living_memory.repo.past import Past

@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from living_memory.model.references import POINTERS, Mention
+from living_memory.model.memory.references import POINTERS, Mention
 from living_memory.repo.past import Past
 from living_memory.rules.places import is_foreign
 from living_memory.rules.references.presence import Presence, joined

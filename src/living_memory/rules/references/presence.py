@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from living_memory.formats.ignore_patterns import steps_to
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.memory.memory_files import MemoryFile
 from living_memory.repo.ignored import Ignored
 from living_memory.repo.tree import Tree
 

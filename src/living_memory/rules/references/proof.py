@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from living_memory.formats.manifests import MANIFEST_NAMES
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.references import POINTERS, Mention, Move, References, Stale
-from living_memory.model.repair import Replace
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.references import POINTERS, Mention, Move, References, Stale
+from living_memory.model.memory.repair import Replace
 from living_memory.model.unjudged import Why
 from living_memory.repo.git import PARTIAL, SHALLOW, GitError
 from living_memory.repo.past import Past

@@ -4,7 +4,7 @@ import posixpath
 import re
 from urllib.parse import quote
 
-from living_memory.model.references import POINTERS, Mention
+from living_memory.model.memory.references import POINTERS, Mention
 from living_memory.rules.references.paths import Removal, places_of, tail_of
 from living_memory.rules.references.presence import Presence
 

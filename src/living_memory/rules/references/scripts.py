@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from living_memory.formats.manifests import MANIFEST_NAMES, MANIFESTS, PACKAGE, Manifest, package
-from living_memory.model.references import Mention
+from living_memory.model.memory.references import Mention
 from living_memory.repo.files import MIB, decode
 from living_memory.repo.past import Past
 from living_memory.repo.tree import blob_of

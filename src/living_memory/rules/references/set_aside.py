@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from living_memory.formats.front_matter import parse_front_matter
-from living_memory.model.agents import Role
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import MemoryFile
+from living_memory.model.memory.agents import Role
+from living_memory.model.memory.memory_files import MemoryFile
 from living_memory.model.unjudged import Why
 from living_memory.repo.files import parse_json_object
 from living_memory.repo.tree import Tree

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from living_memory.formats.markdown import Block
-from living_memory.model.references import Excuse
+from living_memory.model.memory.references import Excuse
 
 _PAST = (
     r"\b(?:removed|deleted|renamed|moved|replace[ds]|supersede[ds]|deprecated|retired|obsolete|dropped|migrated|gone"

@@ -5,8 +5,8 @@ import json
 import re
 
 from living_memory.formats.front_matter import meant_fields
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.repair import Repair, Replace
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.repair import Repair, Replace
 
 
 def glob_swapped(file: MemoryFile, key: str, old: str, new: str) -> Repair:

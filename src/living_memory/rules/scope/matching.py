@@ -6,8 +6,8 @@ from itertools import chain
 
 from living_memory.formats import globs
 from living_memory.formats.ignore_patterns import Patterns, sieve
-from living_memory.model.agents import Agent
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.rules import Rule
 
 
 def matched(index: globs.PathIndex, rule: Rule, typed: Sequence[str]) -> Iterator[str]:

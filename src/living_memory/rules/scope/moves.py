@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from living_memory.formats.globs import PathIndex
-from living_memory.model.rules import Emptied, Rule
+from living_memory.model.memory.rules import Emptied, Rule
 from living_memory.repo.past import Past
 from living_memory.repo.renames import Renames
 from living_memory.rules.scope.matching import aims, matched

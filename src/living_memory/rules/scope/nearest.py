@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from living_memory.formats import globs
-from living_memory.model.agents import Agent
 from living_memory.model.errors import Problem
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.rules import Rule
 from living_memory.rules.scope.matching import aims, matched
 from living_memory.rules.scope.tracked import Tracked
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from living_memory.formats import globs
 from living_memory.model.errors import Problem
-from living_memory.model.memory_files import MemoryFile
-from living_memory.model.rules import Activity, Emptied, Reach, Rule, Scope, Touch
-from living_memory.model.timeline import Window
+from living_memory.model.memory.memory_files import MemoryFile
+from living_memory.model.memory.rules import Activity, Emptied, Reach, Rule, Scope, Touch
+from living_memory.model.use.timeline import Window
 from living_memory.repo.git import GitError
 from living_memory.repo.history import Chain, Change, read_touches, with_staged
 from living_memory.repo.ignored import Ignored

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from living_memory.formats.globs import PathIndex
-from living_memory.model.rules import Rule
+from living_memory.model.memory.rules import Rule
 from living_memory.repo.cache import Cache
 from living_memory.repo.git import GitError
 from living_memory.repo.tree import Tree

@@ -6,8 +6,8 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from living_memory.model.cover import Span, joined
-from living_memory.model.timeline import Window
+from living_memory.model.use.cover import Span, joined
+from living_memory.model.use.timeline import Window
 from living_memory.model.words import Word
 
 Origin = Literal["database", "journal", "ledger"]

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal, NamedTuple
 
-from living_memory.model.references import Commit
+from living_memory.model.memory.references import Commit
 
 
 class Target(NamedTuple):

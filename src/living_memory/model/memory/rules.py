@@ -3,11 +3,11 @@
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
-from living_memory.model.agents import Agent, Mode, Role
-from living_memory.model.references import Commit
-from living_memory.model.repair import Repair
-from living_memory.model.timeline import Window
+from living_memory.model.memory.agents import Agent, Mode, Role
+from living_memory.model.memory.references import Commit
+from living_memory.model.memory.repair import Repair
 from living_memory.model.unjudged import Why
+from living_memory.model.use.timeline import Window
 
 
 class Scope(NamedTuple):

@@ -3,9 +3,9 @@
 from datetime import date
 from typing import NamedTuple
 
-from living_memory.model.agents import Agent
-from living_memory.model.references import Commit
-from living_memory.model.repair import Repair
+from living_memory.model.memory.agents import Agent
+from living_memory.model.memory.references import Commit
+from living_memory.model.memory.repair import Repair
 from living_memory.model.words import Word
 
 BYTES_A_TOKEN = 4

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal, NamedTuple
 
-from living_memory.model.repair import Repair
+from living_memory.model.memory.repair import Repair
 from living_memory.model.unjudged import Why
 
 Form = Literal["link", "import", "code", "word", "drawn", "script"]

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from living_memory.model.agents import TRANSCRIBED, Agent
-from living_memory.model.rules import Rule
+from living_memory.model.memory.agents import TRANSCRIBED, Agent
+from living_memory.model.memory.rules import Rule
 from living_memory.model.unjudged import Why
 
 _LAG = timedelta(days=14)

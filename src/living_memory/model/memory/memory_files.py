@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from living_memory.model.agents import Agent, Role
-from living_memory.model.notes import Mark
-from living_memory.model.references import Mention
+from living_memory.model.memory.agents import Agent, Role
+from living_memory.model.memory.notes import Mark
+from living_memory.model.memory.references import Mention
 
 
 class Name(NamedTuple):

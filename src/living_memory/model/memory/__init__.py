@@ -1,0 +1,1 @@
+"""Memory files, and what is found in them."""

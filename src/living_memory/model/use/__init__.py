@@ -1,0 +1,1 @@
+"""What shows use and the passing of time: loads, learnings and closed features."""
