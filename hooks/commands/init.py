@@ -110,7 +110,7 @@ def _describe(edit: Edit, dry_run: bool) -> None:
 
 def _preview_archival(sources: Sources) -> None:
     try:
-        plan = sources.store and sources.store.plan_pass(sources.settings, sources.today)
+        plan = sources.store.plan_pass(sources.settings, sources.today) if sources.store else None
     except Problem:
         return  # The check that follows says why.
     if plan and plan.moves:

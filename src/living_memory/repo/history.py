@@ -37,7 +37,8 @@ class Chain:
     def _read(self) -> tuple[list[str], list[int]]:
         """Oldest first."""
         cache = Cache(self.git.project, "chain", sorted(self.git.boundary))
-        packed, times = cache.load() or ("", [])
+        stored: tuple[str, list[int]] = cache.load() or ("", [])
+        packed, times = stored
         commits, head = packed.split(), self.git.head or ""
         words, known = [], commits.index(head) + 1 if head in packed else 0
         if commits and not known:

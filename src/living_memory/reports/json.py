@@ -33,4 +33,4 @@ def _check(result: Result) -> dict[str, object]:
 
 def _finding(finding: Finding) -> dict[str, object]:
     fields = ("subject", "reason", "message", "hint", "path", "line", "fingerprint", "reference", "replacement", "new")
-    return {field: getattr(finding, field) for field in fields} | {"commit": finding.commit and finding.commit.id}
+    return {**{field: getattr(finding, field) for field in fields}, "commit": finding.commit and finding.commit.id}

@@ -30,8 +30,8 @@ def read_rules(names: Sequence[Name], files: Sequence[MemoryFile]) -> list[Rule]
     rules = [_read_rule(name, found.get(name.path)) for name in names if name.role in _RULES]
     for rule in sorted(rules, key=own_name_first):
         # Each agent reads a rule's front matter in its own way, but a skill is one skill.
-        key: tuple[str, str] = (rule.agent, rule.base) if rule.role is Role.RULE else (rule.role, "")
-        distinct.setdefault((*key, rule.real_path), rule)
+        kind, base = (rule.agent, rule.base) if rule.role is Role.RULE else (rule.role, "")
+        distinct.setdefault((kind, base, rule.real_path), rule)
     return sorted(distinct.values(), key=lambda rule: rule.subject)
 
 

@@ -30,20 +30,25 @@ class Format(Protocol):
     @property
     def FILES(self) -> tuple[str, ...]:
         """Globs below `home`."""
+        ...
 
     def may_hold_a_use(self, line: bytes, hints: tuple[bytes, ...]) -> bool:
         """Spares most lines their parsing. The path of any memory file has one of the hints in it."""
+        ...
 
     def home(self) -> str: ...
 
     def folder_of(self, record: Record, path: str) -> str:
         """Where the session ran, if this record or the file's place tells."""
+        ...
 
     def may_be_of(self, path: str, tops: list[str]) -> bool:
         """For a transcript that does not tell."""
+        ...
 
     def is_talk(self, record: Record) -> bool:
         """Part of the conversation, in the shape that `uses` knows."""
+        ...
 
     def is_bookkeeping(self, record: Record) -> bool: ...
 

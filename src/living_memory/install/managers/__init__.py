@@ -8,10 +8,12 @@ from living_memory.install.site import Site
 
 
 class Manager(Protocol):
-    TITLE: str
+    @property
+    def TITLE(self) -> str: ...
 
     def is_running(self, site: Site) -> bool:
         """Whether the file that git runs before a commit leads to it."""
+        ...
 
     def is_configured(self, site: Site) -> bool: ...
 
@@ -19,6 +21,7 @@ class Manager(Protocol):
 
     def steps_left(self, site: Site) -> list[str]:
         """Once `part` is in place, what still keeps a commit from running the hook."""
+        ...
 
     def steps_after_removal(self, site: Site) -> list[str]: ...
 
