@@ -18,6 +18,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+SLOWEST = ("ledger", "agents", "reports", "lessons", "saved_files", "hook_managers", "bad_input", "git_settings")
+"""The files of tests/commands that `quick` leaves out."""
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> None:
@@ -58,7 +60,8 @@ def main(task: str = "", *arguments: str) -> None:
     elif task == "test":
         run("pytest", "--numprocesses=auto", "--dist=loadgroup", *arguments)
     elif task == "quick":
-        run("pytest", "--numprocesses=auto", "tests/unit", "tests/commands", *arguments)
+        left_out = (f"--ignore=tests/commands/test_{name}.py" for name in SLOWEST)
+        run("pytest", "--numprocesses=auto", "tests/unit", "tests/commands", *left_out, *arguments)
     elif task == "bench":
         run("python", "benchmarks/run.py", *arguments)
     else:
