@@ -99,6 +99,11 @@ class Tree:
         real = self._real(path)
         return real[len(self.prefix) :] if real is not None and f"{real}/".startswith(self.prefix) else None
 
+    def entry_of(self, path: str) -> str:
+        """With the symlinks above it followed, but not its own."""
+        folder, name = posixpath.split(path)
+        return posixpath.join(self.resolve(folder) or folder, name)
+
     def read(self, path: str, limit: int, *, cut: bool = False) -> bytes | None:
         """None if there is no such file. A larger file is refused, or with `cut` read up to the limit."""
         real = self._real(path)

@@ -19,13 +19,13 @@ def unit_of(rule: Rule) -> str:
 
 def ways_to(tree: Tree, files: Sequence[MemoryFile], paths: Iterable[str], *, mentions: bool) -> dict[str, list[Way]]:
     """By path. What a folder says of itself is left out."""
-    wanted = {_itself(tree, path): path for path in paths}
+    wanted = {tree.entry_of(path): path for path in paths}
     last_names = {posixpath.basename(path) for path in wanted}
     ways: dict[str, list[Way]] = {}
 
     def note(path: str, way: Way) -> None:
         for step in (step.rstrip("/") for step in steps_to(path)):
-            reached = _itself(tree, step) if posixpath.basename(step) in last_names else ""
+            reached = tree.entry_of(step) if posixpath.basename(step) in last_names else ""
             if reached in wanted and not f"{way.path}/".startswith(f"{reached}/"):
                 ways.setdefault(wanted[reached], []).append(way)
 
@@ -44,17 +44,11 @@ def ways_to(tree: Tree, files: Sequence[MemoryFile], paths: Iterable[str], *, me
 
 
 def target_of(tree: Tree, link: str) -> str:
-    link = _itself(tree, link)
+    link = tree.entry_of(link)
     return posixpath.normpath(posixpath.join(posixpath.dirname(link), tree.target(tree.prefix + link)))
-
-
-def _itself(tree: Tree, path: str) -> str:
-    """With the symlinks above it followed, but not its own."""
-    folder, name = posixpath.split(path)
-    return posixpath.join(tree.resolve(folder) or folder, name)
 
 
 def _symlinks(tree: Tree, files: Sequence[MemoryFile]) -> Iterator[str]:
     tracked = tree.project.own(path for path, entry in tree.entries.items() if mode_of(entry) == "120000")
     steps = {s.rstrip("/") for file in files for n in file.names if n.path != file.path for s in steps_to(n.path)}
-    return (path for path in sorted({*tracked, *(_itself(tree, step) for step in steps)}) if tree.kind(path) == "link")
+    return (path for path in sorted({*tracked, *(tree.entry_of(step) for step in steps)}) if tree.kind(path) == "link")

@@ -62,7 +62,7 @@ def _dangling(survey: Survey, presence: Presence, path: str) -> Iterator[Fault]:
     cause = commit.did("move" if to else "remove", "a symlink's target") if commit else ""
     advice = "point the link at what it should load, or else remove it"
     fault = Fault(subject_of(path), path, 1, Trouble.BROKEN_LINK, told, advice, repair, None, to or None, cause, commit)
-    yield fault._replace(removable=survey.entry_of(path))
+    yield fault._replace(removable=survey.tree.entry_of(path))
 
 
 def _fate(survey: Survey, presence: Presence, path: str) -> tuple[Commit | None, str]:

@@ -51,9 +51,9 @@ def wrong_names(survey: Survey) -> Iterator[Fault]:
         who = AGENTS[item.folder.agent].title if item.folder.agent in AGENTS else "An agent"
         cause, real = f"{who} {item.rule}.", survey.tree.resolve(item.start)
         if real == item.start[:-1] or not folder_of(f"{real}/x"):
-            if survey.entry_of(item.path) in told_of:
+            if survey.tree.entry_of(item.path) in told_of:
                 continue
-            told_of.add(survey.entry_of(item.path))
+            told_of.add(survey.tree.entry_of(item.path))
             repair = _renamed(survey, item, page, routes.ways.get(item.path, [])) if item.to else ()
             told = f"is not loaded as a {item.folder.role}"
             advice = f"rename it to {item.to}" if item.to else "move its folder one level up"
@@ -120,7 +120,7 @@ def _renamed(survey: Survey, item: _Misnamed, page: Page, ways: list[Way]) -> Re
     )
     # Another agent may read this very name through a symlinked folder.
     others = (other.path for other in (file.names if file else ()) if other.role is Role.RULE)
-    if page.is_generated or survey.entry_of(item.path) in map(survey.entry_of, others):
+    if page.is_generated or survey.tree.entry_of(item.path) in map(survey.tree.entry_of, others):
         return ()
     tail = item.to.removeprefix(item.path.removesuffix(name))
     parts: list[Replace | Relink] = []

@@ -1,6 +1,5 @@
 """All that is known of a project's memory files."""
 
-import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -35,14 +34,9 @@ class Survey(_Survey):
         """Under every name."""
         return {path: file for file in self.files for path in (file.path, *(name.path for name in file.names))}
 
-    def entry_of(self, path: str) -> str:
-        """With the symlinks above it followed, but not its own."""
-        folder, name = posixpath.split(path)
-        return posixpath.join(self.tree.resolve(folder) or folder, name)
-
     def each_once(self, paths: Iterable[str]) -> list[str]:
         """Symlinked folders show one entry under several paths. Its own goes first."""
         entries: dict[str, str] = {}
-        for path in sorted(paths, key=lambda path: (self.entry_of(path) != path, path)):
-            entries.setdefault(self.entry_of(path), path)
+        for path in sorted(paths, key=lambda path: (self.tree.entry_of(path) != path, path)):
+            entries.setdefault(self.tree.entry_of(path), path)
         return sorted(entries.values())
