@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import living_memory
-from living_memory.git import cache
 from living_memory.usage import aioson as loads
 from story import COMMAND, DATABASE, Repo, tell_shop
 
@@ -31,7 +30,7 @@ def big(repo):
     repo.commit()
     repo.wait(100)
     tell_shop(repo)
-    repo.pad(cache.WORTH_CACHING + 20)
+    repo.pad(220)
     repo.sql(
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) INSERT INTO execution_events "
         """SELECT NULL, 'rule_loaded', ?, '{"target_slug": "used"}' FROM n""",
@@ -76,7 +75,7 @@ def test_branch_switches_merges_amends_and_rebases(big):
 def test_a_deepened_clone(big, tmp_path):
     big.ok("sync")
     big.commit()
-    clone = big.clone(tmp_path / "ci", f"--depth={cache.WORTH_CACHING + 10}")
+    clone = big.clone(tmp_path / "ci", "--depth=210")
     clone.report()
     assert "rule:unused" not in same_with_and_without(clone)
     clone.git("fetch", "-q", "--unshallow")
@@ -133,7 +132,6 @@ def test_a_cache_that_other_code_filled_is_not_used(repo, tmp_path, module):
     package = tmp_path / "code/living_memory"
     shutil.copytree(Path(living_memory.__file__).parent, package)
     repo.commit()
-    repo.pad(cache.WORTH_CACHING)
 
     def reads_the_history():
         trace = tmp_path / "trace"
@@ -145,3 +143,21 @@ def test_a_cache_that_other_code_filled_is_not_used(repo, tmp_path, module):
     with (package / module).open("a") as file:
         file.write("# changed\n")
     assert reads_the_history()
+
+
+def test_gitpython_is_imported_for_history_and_not_for_the_commits_since_the_last_run(repo):
+    def imports_it():
+        done = repo.spawn(COMMAND[0], "-X", "importtime", "-m", "living_memory", "check", "--now", repo.stamp)
+        assert "names lib/old.py" in done.out
+        return " git.cmd\n" in done.err
+
+    repo.write("AGENTS.md", "Start at `lib/old.py`.\n")
+    repo.write("lib/old.py", "old = 1\n")
+    repo.write("lib/new.py")
+    repo.commit()
+    repo.git("rm", "-q", "lib/old.py")
+    repo.commit()
+    assert imports_it()
+    repo.write("lib/new.py", "new = 1\n")
+    repo.commit()
+    assert not imports_it()

@@ -117,8 +117,7 @@ def expected(commits, head, at, ids):
 @pytest.mark.parametrize("flipped", [False, True])
 @pytest.mark.parametrize("seed", range(rounds(3, thoroughly=12)))
 def test_the_findings_are_the_oracles_whichever_way_the_merges_went(tmp_path, monkeypatch, seed, flipped):
-    monkeypatch.setattr(index, "WORTH_CACHING", 0)  # Each checkout finds the cache of the one before.
-    monkeypatch.setattr(index, "WORTH_SAVING", 1)
+    monkeypatch.setattr(index, "WORTH_SAVING", 1)  # Each checkout finds the cache of the one before.
     commits, heads = random_history(seed)
     repo, ids = build(tmp_path, commits, flipped=flipped)
     for head in heads:

@@ -13,8 +13,6 @@ from typing import Any
 import living_memory
 from living_memory.git.checkout import Checkout
 
-WORTH_CACHING = 200
-"""With fewer commits than this, reading them again is as fast as loading a cache."""
 WORTH_SAVING = 20
 """With fewer new commits or changed files than this, reading them again is faster than rewriting a cache."""
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from living_memory.errors import Problem
 from living_memory.git.ancestry import Ancestry
-from living_memory.git.cache import WORTH_CACHING, WORTH_SAVING, Cache
+from living_memory.git.cache import WORTH_SAVING, Cache
 
 _HEADER = "--format=%H %ct %P%n%at %an <%ae>%n"
 WITH_MESSAGES = ("-z", f"{_HEADER}%B")
@@ -114,7 +114,7 @@ class Commits:
         self.ancestry = Ancestry(len(head), *cache.get("ancestry", ()))
         self.times: list[int] = cache.get("times", [0])
         """By number, when each was committed."""
-        if _is_time_to_save(self._catch_up(), is_first="times" not in cache) and self.is_long:
+        if _is_time_to_save(self._catch_up(), is_first="times" not in cache):
             cache["ancestry"], cache["times"] = self.ancestry.packed(), self.times
             cache.save()
 
@@ -126,11 +126,6 @@ class Commits:
 
     def id_of(self, number: int) -> str:
         return self.ancestry.id_of(number) or ""
-
-    @property
-    def is_long(self) -> bool:
-        """Whether caching pays."""
-        return len(self) >= WORTH_CACHING
 
     @cached_property
     def line(self) -> list[int]:
@@ -170,7 +165,7 @@ class Commits:
             return len(self), Log()
         if tip:
             with suppress(Problem):  # The cached tip may be gone after a rewrite.
-                new = self._list(self._head, f"^{tip}")
+                new = self._list(self._head, f"^{tip}", is_recent=True)
                 fork = new.grows_from(self._head)
                 if fork == tip:
                     return len(self), new
@@ -178,8 +173,8 @@ class Commits:
                     return number, self._list(self._head, f"^{fork}")
         return 0, self._list(self._head)
 
-    def _list(self, *revisions: str) -> Log:
-        return Log(self._run("log", *WITH_MESSAGES, *revisions, "--"))
+    def _list(self, *revisions: str, is_recent: bool = False) -> Log:
+        return Log(self._run("log", *WITH_MESSAGES, *revisions, "--", is_recent=is_recent))
 
     def _read(self, ids: Collection[str], options: tuple[str, ...]) -> Log:
         return Log(self._run("log", *options, "--no-walk=unsorted", "--stdin", stdin="\n".join(ids).encode()))
@@ -191,10 +186,8 @@ class HistoryTables:
     The rows of one key stay packed in one string, which loads at once.
     """
 
-    def __init__(self, commits: Commits, cache: Cache, *, is_slow: bool = False) -> None:
-        """Tables that are slow to read are saved for a short history too."""
+    def __init__(self, commits: Commits, cache: Cache) -> None:
         self._commits, self._cache = commits, cache
-        self._is_worth_caching = is_slow or commits.is_long
         self._tables: dict[str, dict[str, str]] = self._cache.get("tables", {})
         saved = self._cache.get("count", 0)
         self.count: int = min(saved, self._newest_shared(self._cache.get("milestones", ())))
@@ -226,7 +219,7 @@ class HistoryTables:
 
     def save(self) -> bool:
         """False if the next run will have to read some of the same commits."""
-        if not self._is_worth_caching or not _is_time_to_save(self.count - self._saved, is_first=not self._saved):
+        if not _is_time_to_save(self.count - self._saved, is_first=not self._saved):
             return self._saved == self.count
         self._cache["tables"] = self._tables
         self._cache["count"] = self.count

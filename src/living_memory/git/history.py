@@ -10,7 +10,6 @@ from functools import cache, cached_property
 
 from living_memory.dates import from_epoch
 from living_memory.git.ancestry import Lifetime
-from living_memory.git.cache import WORTH_CACHING
 from living_memory.git.commits import Commit, HistoryTables, Row
 from living_memory.git.diff import Change
 from living_memory.git.ignore_patterns import steps_to
@@ -19,8 +18,6 @@ from living_memory.git.tree import Tree
 _WAITING = re.compile(r"(?:^|/)(?:\.changesets?|\.changes|changelog\.d|newsfragments|unreleased|openspec/changes)/")
 _AT_ONCE = 2000
 """Commits whose diffs are in memory at once."""
-_FILES_PER_COMMIT = 10
-"""Listing this many files of a first commit takes as long as diffing a later one."""
 
 _EVENTS = "events"
 """The table of paths that came or went. By last name: + or - and the path, with \\1 in place of that name."""
@@ -37,8 +34,7 @@ class History:
         commits = self.git.commits
         self.ancestry = commits.ancestry.copy()
         self.id_of, self.rank = self.ancestry.id_of, self.ancestry.rank
-        is_large = len(tree.entries) >= _FILES_PER_COMMIT * WORTH_CACHING
-        self._log = HistoryTables(commits, self.git.cache("path-log"), is_slow=is_large)
+        self._log = HistoryTables(commits, self.git.cache("path-log"))
         self._log.catch_up(self._read, _AT_ONCE)
         self._add_the_staged_change()
         self.answers = self.git.cache("answers", is_resumable=True)

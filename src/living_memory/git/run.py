@@ -1,4 +1,4 @@
-"""Runs git through GitPython, so that no personal setting changes what it prints and nothing is ever fetched."""
+"""Runs git so that no personal setting changes what it prints and nothing is ever fetched."""
 
 import copy
 import os
@@ -8,21 +8,22 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from living_memory.errors import Problem
 from living_memory.git import diff
-from living_memory.git.cache import Cache
+from living_memory.git.blobs import BlobReader
+from living_memory.git.cache import WORTH_SAVING, Cache
 from living_memory.git.checkout import Checkout
 from living_memory.git.commits import Commits
 from living_memory.git.diff import Change
-from living_memory.git.disk import MIB, read_text
-from living_memory.git.setup import COMMAND, ENVIRONMENT, clean_environment, ignore_files
+from living_memory.git.disk import read_text
+from living_memory.git.setup import COMMAND, ENVIRONMENT, clean_environment, ignore_files, start
 from living_memory.text import shell
 
-if TYPE_CHECKING:
-    from git import Git as GitPython
-
+_OF_HISTORY = ("log", "rev-list", "diff-tree", "merge-base")
+_A_FEW = 2 * WORTH_SAVING
+"""The caches are seldom more commits behind."""
 _AT_ONCE = 60
 """Blob requests per batch. A batch must fit in the smallest pipe buffer, or we would deadlock with git."""
 PARTIAL = (
@@ -62,7 +63,7 @@ class Git:
         """The commits at which a shallow clone is cut off."""
         self.gap: Gap | None = None
         self.usable = False
-        self._reader: GitPython.AutoInterrupt | None = None
+        self._reader: BlobReader | None = None
         self._cut_off: dict[str, str] = {}
         """The variables that make git take HEAD for the first commit, in a copy from `without_history`."""
         if checkout.top is None:
@@ -144,24 +145,48 @@ class Git:
             raise GitError(f"{revision} shares no history with HEAD. {advice}")
         return base
 
-    def _start(self, *arguments: str, environment: Mapping[str, str] = ENVIRONMENT) -> "GitPython.AutoInterrupt":
-        """The process ends when the value is dropped."""
+    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), is_recent: bool = False) -> bytes:
+        """With `is_recent`, the command reads only the commits since an earlier run."""
+        return self._run(arguments, stdin, ok, self._cut_off, is_recent=is_recent)
+
+    def _run(
+        self,
+        arguments: Sequence[str],
+        stdin: bytes,
+        ok: tuple[int, ...],
+        variables: Mapping[str, str],
+        *,
+        is_recent: bool,
+    ) -> bytes:
+        """GitPython reads history. It is not worth importing for the files of today, or for a few commits."""
+        command = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+        names_a_few = "--stdin" in arguments and stdin.count(b"\n") <= _A_FEW
+        if command in _OF_HISTORY and not (is_recent or names_a_few):
+            code, output, errors = self._through_gitpython(arguments, stdin, variables)
+        else:
+            with self._start(arguments, variables) as process:
+                output, errors = process.communicate(stdin)
+            code = process.returncode
+        if code not in ok:
+            raise GitError(self._explain(command, os.fsdecode(errors)))
+        return output
+
+    def _start(self, arguments: Sequence[str], variables: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         try:
-            import git  # Slow, and it runs `git version`.
-        except ImportError as error:
-            raise GitError(_NO_GIT) from error
-        try:
-            return git.Git(self.checkout.top).execute(
-                [*COMMAND, *arguments], istream=subprocess.PIPE, as_process=True, env={**environment, **self._cut_off}
-            )
-        except git.GitCommandNotFound as error:
+            return start(self.checkout, *arguments, environment=variables)
+        except OSError as error:
             raise GitError(_NO_GIT) from error
 
-    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        command = arguments
-        while command[0] == "-c":
-            command = command[2:]
-        return self._output(command[0], self._start(*arguments), stdin, ok)
+    def _through_gitpython(
+        self, arguments: Sequence[str], stdin: bytes, variables: Mapping[str, str]
+    ) -> tuple[int, bytes, bytes]:
+        import git
+
+        running = git.Git(self.checkout.top).execute(
+            [*COMMAND, *arguments], istream=subprocess.PIPE, as_process=True, env={**ENVIRONMENT, **variables}
+        )
+        output, errors = running.communicate(stdin)
+        return running.returncode, output, errors
 
     def text(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
         """For a command that prints ids and paths. The content of a file goes through `decode`."""
@@ -184,15 +209,8 @@ class Git:
                     file.write(text.encode())
             places = {"GIT_DIR": self.checkout.git_dir or "", "GIT_COMMON_DIR": common}
             places["GIT_OBJECT_DIRECTORY"] = os.environ.get("GIT_OBJECT_DIRECTORY", self._objects)
-            running = self._start("--bare", "-c", "attr.tree=", *arguments, environment=ENVIRONMENT | places)
-            return self._output(arguments[0], running, stdin, (0,))
-
-    def _output(self, command: str, running: "GitPython.AutoInterrupt", stdin: bytes, ok: tuple[int, ...]) -> bytes:
-        printed: tuple[bytes, bytes] = running.communicate(stdin)
-        output, errors = printed
-        if running.returncode not in ok:
-            raise GitError(self._explain(command, os.fsdecode(errors)))
-        return output
+            bare = ("--bare", "-c", "attr.tree=", *arguments)
+            return self._run(bare, stdin, (0,), places | self._cut_off, is_recent=False)
 
     @property
     def _objects(self) -> str:
@@ -256,50 +274,45 @@ class Git:
 
     def blob(self, name: str, limit: int) -> tuple[int, bytes]:
         """An object's size and its first `limit` bytes. One process serves all the requests of a run."""
-        reader = self._reader = self._reader or self._start("cat-file", "--batch")
-        reader.stdin.write(os.fsencode(f"{name}\n"))
-        reader.stdin.flush()
-        answer = reader.stdout.readline().split()
-        if not answer or not answer[-1].isdigit():
-            if not answer:  # Some releases of git die of a missing object.
-                self._reader = None
-            raise GitError(self._explain("cat-file", "an object is missing"))
-        size = int(answer[-1])
-        data = reader.stdout.read(min(size, limit) + 1)[:-1]
-        if size > limit:  # Quicker than reading the rest.
-            self._reader = None
-        return size, data
+        reader = self._take_the_reader()
+        reader.ask([name])
+        size = self._size_from(reader)
+        if size is None:
+            self._reader = reader
+            raise self._missing_object()
+        if size <= limit:  # A new process is quicker than reading the rest.
+            self._reader = reader
+        return size, reader.content(min(size, limit))
 
     def blobs(self, names: Sequence[str], limit: int = sys.maxsize) -> Iterator[bytes]:
         """Many texts at once, in order. One that is binary, or larger than the limit, is empty."""
         if not names:
             return
-        # The shared process is taken away while it has answers to give, since the caller may stop early.
-        reader = self._reader or self._start("cat-file", "--batch")
-        self._reader = None
+        reader = self._take_the_reader()
         for at in range(len(names)):
             if at % _AT_ONCE == 0:
-                reader.stdin.write("".join(f"{name}\n" for name in names[at : at + _AT_ONCE]).encode())
-                reader.stdin.flush()
-            data = self._next_blob(reader, limit)
+                reader.ask(names[at : at + _AT_ONCE])
+            size = self._size_from(reader)
+            if size is None and self.is_partial:
+                raise self._missing_object()
+            data = b"" if size is None else reader.text(size, limit)  # Some mirrors leave out the largest files.
             if at == len(names) - 1:
                 self._reader = reader
             yield data
 
-    def _next_blob(self, reader: "GitPython.AutoInterrupt", limit: int) -> bytes:
-        answer = reader.stdout.readline().split()
-        if not answer or (self.is_partial and not answer[-1].isdigit()):
-            raise GitError(self._explain("cat-file", "an object is missing"))
-        if not answer[-1].isdigit():  # Some mirrors leave out the largest files.
-            return b""
-        size = int(answer[-1])
-        start: bytes = reader.stdout.read(min(size, 8000))
-        rest = size - len(start) + 1
-        if size <= limit and b"\0" not in start:
-            return start + bytes(reader.stdout.read(rest)[:-1])
-        for left in range(rest, 0, -MIB):
-            reader.stdout.read(min(left, MIB))
-        return b""
+    def _take_the_reader(self) -> BlobReader:
+        """It is put back only when it has no more answers to give, since a caller may stop early."""
+        reader, self._reader = self._reader, None
+        return reader or BlobReader(self._start(("cat-file", "--batch"), self._cut_off))
+
+    def _size_from(self, reader: BlobReader) -> int | None:
+        try:
+            return reader.size()
+        except EOFError:
+            raise self._missing_object() from None
+
+    def _missing_object(self) -> GitError:
+        return GitError(self._explain("cat-file", "an object is missing"))
 
     def diffs(self, command: str, *arguments: str, stdin: bytes = b"") -> dict[str, list[Change]]:
         """The changes under each heading that `log` or `diff-tree --stdin` prints. Paths are from the top."""

@@ -1,6 +1,8 @@
 """How git is started, so that no personal setting changes what it prints. The gate imports this, so it stays light."""
 
 import os
+import subprocess
+from collections.abc import Mapping
 
 from living_memory.git.checkout import Checkout
 
@@ -28,6 +30,8 @@ _INHERITED = (
 )
 # The last two keep a partial clone from fetching on demand.
 ENVIRONMENT = {
+    "LC_ALL": "C",
+    "LANGUAGE": "C",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": "",
@@ -36,6 +40,16 @@ ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
+
+
+def start(checkout: Checkout, *arguments: str, environment: Mapping[str, str] = {}) -> "subprocess.Popen[bytes]":
+    """Starts git without GitPython, which takes longer to import than most hooks take in all."""
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112 - or Windows runs the repository's git.exe
+    command = [*COMMAND, "-C", checkout.top or "", *arguments]
+    variables = {**os.environ, **ENVIRONMENT, **environment}
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=variables
+    )
 
 
 def clean_environment(checkout: Checkout) -> None:

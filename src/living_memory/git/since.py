@@ -1,4 +1,4 @@
-"""Asks git what has changed since a commit, for the gate. Importing GitPython would take longer than all of that."""
+"""Asks git what has changed since a commit, for the gate."""
 
 import os
 import subprocess
@@ -6,7 +6,7 @@ import subprocess
 from living_memory.git import diff
 from living_memory.git.checkout import Checkout
 from living_memory.git.diff import Change
-from living_memory.git.setup import COMMAND, ENVIRONMENT, clean_environment
+from living_memory.git.setup import clean_environment, start
 
 MOST_COMMITS = 100
 _SECONDS = 2
@@ -33,7 +33,6 @@ class Since:
 
     def __init__(self, checkout: Checkout, since: str) -> None:
         clean_environment(checkout)
-        os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112 - or Windows runs the repository's git.exe
         self._checkout = checkout
         self._running: list[subprocess.Popen[bytes]] = []
         self._commits = self._start(*_LOG, f"{since}...HEAD", "--")
@@ -78,12 +77,7 @@ class Since:
         return found
 
     def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        pipe = subprocess.PIPE
-        command = [*COMMAND, "-C", self._checkout.top or "", *arguments]
-        environment = {**os.environ, **ENVIRONMENT}
-        self._running.append(
-            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
-        )
+        self._running.append(start(self._checkout, *arguments))
         return self._running[-1]
 
 

@@ -104,7 +104,7 @@ def _inferred(git: Git, messages: HistoryTables, *, whole: bool) -> list[CommitF
             slug, time = known[id]
             if slug:
                 facts.append(CommitFact(number, "inferred", slug, id, time, id))
-    if commits.is_long and not whole:
+    if not whole:
         known.save()
     return facts[:most]
 
