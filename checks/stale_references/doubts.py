@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from living_memory.checks.stale_references.code_search import is_named_by_a_program, read_at
-from living_memory.checks.stale_references.languages import parts_of
 from living_memory.checks.stale_references.scan import DeadReference, Scan
+from living_memory.code.languages import parts_of
 from living_memory.errors import UnsafeRepairError
 from living_memory.git.disk import MIB, decode
 from living_memory.git.entries import blob_of

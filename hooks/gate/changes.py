@@ -6,7 +6,7 @@ import time
 from living_memory.git.checkout import Checkout
 from living_memory.git.diff import Change
 from living_memory.git.since import MOST_COMMITS, NewCommit, Since
-from living_memory.git.watch import NEVER_CODE, Watch
+from living_memory.git.watch import NEVER_CODE, Sought, Watch
 from living_memory.hooks.gate.stamp import Stamp
 from living_memory.usage.closes import CLOSE_WORDS, inferred_slug
 
@@ -35,6 +35,8 @@ def reason_to_run(checkout: Checkout, stamp: Stamp, now: float, path: str) -> st
         changes = _unseen(stamp, own + merged, net)
         if reason := _reason_in_paths(stamp, changes) or _reason_in_code(stamp.watch, changes, since):
             return reason
+        if stamp.watch.reads_transcripts and _transcripts_have_news(checkout, now):
+            return "the transcripts"
         _advance(stamp, own, path)
         return ""
     finally:
@@ -54,6 +56,8 @@ def _reason_in_commits(stamp: Stamp, own: list[NewCommit], merged: list[NewCommi
             return "a commit's date"
         if _may_close(stamp, commit.message):
             return "a closed feature"
+        if stamp.watch.is_a_new_author(commit.author):
+            return "a new author"
     for commit in line:
         if commit.authored > stamp.merges_harmless_until and inferred_slug(commit.message, "", len(commit.parents) > 1):
             return "a landed feature"
@@ -110,14 +114,43 @@ def _reason_in_code(watch: Watch, changes: list[Change], since: Since) -> str:
         if re.sub(_VERSION, rb"\1", texts[change.old]) != re.sub(_VERSION, rb"\1", texts[change.new]):
             return change.path
     for change in asked:
-        old, new = (_lines(texts.get(blob, b"")) for blob in (change.old, change.new))
-        if word := watch.lost_word(change.path, b"\n".join(old - new)) or watch.gained_word(b"\n".join(new - old)):
-            return f"{word.decode('utf-8', 'replace')} in {change.path}"
+        old, new = (_unless_binary(texts.get(blob, b"")) for blob in (change.old, change.new))
+        if reason := _reason_in_text(watch, change.path, old, new):
+            return reason
     return ""
 
 
-def _lines(data: bytes) -> set[bytes]:
-    return set() if b"\0" in data[:8000] else set(data.split(b"\n"))
+def _unless_binary(data: bytes) -> bytes:
+    return b"" if b"\0" in data[:8000] else data
+
+
+def _reason_in_text(watch: Watch, path: str, old: bytes, new: bytes) -> str:
+    before, after = set(old.split(b"\n")), set(new.split(b"\n"))
+    removed, added = b"\n".join(before - after), b"\n".join(after - before)
+    if watch.has_a_word_of(path, removed + b"\n" + added):
+        return path
+    held, absent = watch.maybe_lost(path, removed), watch.maybe_gained(added)
+    if differing := _found(held | absent, path, new) ^ held:
+        return f"{min(differing)[1]} in {path}"
+    return ""
+
+
+def _found(sought: set[Sought], path: str, text: bytes) -> set[Sought]:
+    """Runs the searches again, on this one file."""
+    found: set[Sought] = set()
+    for name in {name for name, _ in sought}:
+        from living_memory.code.finders import SEARCHES
+
+        if SEARCHES[name].reads(path):
+            find = SEARCHES[name].finder({word for search, word in sought if search == name})
+            found.update((name, word) for word in find(path, text))
+    return found
+
+
+def _transcripts_have_news(checkout: Checkout, now: float) -> bool:
+    from living_memory.usage.transcripts.harvest import read_on_until_news
+
+    return read_on_until_news(checkout, now)
 
 
 def _was_abandoned(stamp: Stamp, committed: list[Change], net: list[Change]) -> bool:

@@ -31,8 +31,7 @@ def leave_stamp(argv: list[str], report: Report, line: str, due: datetime | None
 
 def _can_be_watched(project: Project) -> bool:
     git = project.git
-    has_cover = any(evidence.spans for evidence in project.records_read.values())  # A new author would matter.
-    return bool(git.head and project.checkout.watch.is_complete()) and not (git.merging or git.is_partial or has_cover)
+    return bool(git.head and project.checkout.watch.is_complete()) and not (git.merging or git.is_partial)
 
 
 def stamp_of(report: Report, due: datetime | None = None) -> Stamp:
@@ -117,10 +116,7 @@ def _harmless_until(project: Project, report: Report, newest: datetime) -> float
 
 
 def _is_the_same(project: Project, report: Report, timeline: Timeline) -> bool:
-    """Without evidence, learnings or notes, only `rule_staleness` depends on the timeline.
-
-    The authors that `once` has counted depend on it too, but only cover uses them, and `_can_be_watched` refuses that.
-    """
+    """Without evidence, learnings or notes, only `rule_staleness` depends on the timeline."""
     result = _rule_staleness(report)
     if not result:
         return True

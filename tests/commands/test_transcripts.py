@@ -272,7 +272,7 @@ def test_later_runs_read_only_new_bytes_and_finish_a_torn_line(project, home):
 
 
 def test_a_hook_leaves_a_long_backlog_to_sync_and_says_so_once(project, home, monkeypatch):
-    monkeypatch.setattr("living_memory.cli.transcripts.IN_A_HOOK", 100_000)
+    monkeypatch.setattr("living_memory.usage.transcripts.IN_A_HOOK", 100_000)
     read(project)
     project.wait(8)
     home.claude(project, *[said("x" * 100_000)] * 12, CASES["claude"][0][0])

@@ -9,7 +9,8 @@ import pytest
 from naming_story import code, move, scripts, start
 
 import living_memory
-from story import rounds, row
+from sessions import Home, ran_skill
+from story import SIX, rounds, row
 
 MEMORY = """# Shop
 Prices are in `lib/menu.ts`, and pages in `web/`. Start at `main.py`. See [it](docs/a.md#heat).
@@ -150,6 +151,53 @@ def test_a_known_finding_goes_when_a_staged_change_brings_the_name_back(repo, mo
     assert [hook(repo) for _ in range(3)][-1] == (True, "1 known finding: living-memory check\n")
     repo.write(path, declaration)
     assert hook(repo) == (False, "")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "passes"),
+    [
+        ("app/till.py", "def parse_prices(file):\n    return open('prefs.toml')\n", True),
+        ("app/till.py", "# def parse_prices():\nopen('prefs.toml')\n", False),
+        ("misc/b.py", "# Like OtherApi\n", True),
+        ("tests/test_b.py", "assert not OtherApi\n", True),
+        ("tests/test_b.py", "class OtherApi: ...\n", False),
+        ("misc/b.py", "OtherApi()\n", False),
+    ],
+)
+def test_a_line_with_a_name_counts_only_if_its_file_loses_or_gains_the_name(shop, path, text, passes):
+    shop.write(path, text)
+    expected = without_a_stamp(shop)
+    assert hook(shop) == (passes, expected)
+
+
+@pytest.fixture
+def transcribed(shop, tmp_path, monkeypatch):
+    home = Home(tmp_path / "home", monkeypatch)
+    for slug in SIX:
+        home.claude(shop)
+        shop.mark(slug, every=20)
+    session = home.claude(shop)
+    shop.ok("record", "--transcripts")
+    for number in range(4):
+        shop.write("misc/a.ts", str(number))
+        hook(shop)
+        shop.commit()
+    return lambda *records: home.claude(shop, *records, into=session)
+
+
+def test_new_transcript_passes_unless_it_has_a_load(shop, transcribed):
+    transcribed()
+    assert hook(shop)[0]
+    transcribed(ran_skill("ROOT/.claude/skills/bake"))
+    shop.write("misc/a.ts", "more")
+    passed, said = hook(shop)
+    assert (passed, "Staged 1 ledger file." in said) == (False, True)
+
+
+@pytest.mark.parametrize(("author", "passes"), [((), True), (("--author", "New <new@example.com>"), False)])
+def test_a_new_author_counts_where_cover_is_weighed_against_authors(shop, transcribed, author, passes):
+    shop.git("commit", "-q", "--allow-empty", "-m", "Work", *author)
+    assert hook(shop)[0] == passes
 
 
 def test_one_change_to_memory_costs_one_full_run(shop):

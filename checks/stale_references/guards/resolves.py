@@ -6,18 +6,19 @@ Each is for one kind of reference: paths first, then scripts, headings and names
 import posixpath
 import re
 
-from living_memory.checks.stale_references.code_search import SPELLINGS, is_named_by_a_program
+from living_memory.checks.stale_references.code_search import is_named_by_a_program
 from living_memory.checks.stale_references.guards import guard
 from living_memory.checks.stale_references.kinds.headings import text_today
 from living_memory.checks.stale_references.kinds.paths import ends_a_live_path
 from living_memory.checks.stale_references.kinds.script_lookup import ScriptLookup, manifest_of
 from living_memory.checks.stale_references.scan import DeadReference, Scan
+from living_memory.code.finders import SPELLINGS
+from living_memory.code.search import absent_words
 from living_memory.documents import from_json, table_at
 from living_memory.git.disk import decode
 from living_memory.git.history import last_name, waits_for_a_release
 from living_memory.git.ignore_patterns import steps_to
 from living_memory.git.run import SHALLOW, GitError
-from living_memory.git.search import absent_words
 from living_memory.memory.locations import folder_above, is_put_away, partial_path_of, paths_among, places_of
 from living_memory.memory.places import may_be_memory
 

@@ -6,27 +6,20 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from living_memory.checks.stale_references.code_search import (
-    LARGEST,
-    NAMES,
-    declares,
-    is_source,
-    name_finder,
-    own_language,
-    read_at,
-)
-from living_memory.checks.stale_references.languages import (
+from living_memory.checks.stale_references.code_search import LARGEST, declares, read_at
+from living_memory.checks.stale_references.scan import Scan
+from living_memory.code.files import is_source, own_language
+from living_memory.code.finders import name_finder
+from living_memory.code.languages import (
     as_word,
     declaring_lines,
     language_of,
     parts_of,
     without_comments,
 )
-from living_memory.checks.stale_references.scan import Scan
 from living_memory.git.ancestry import loss_after
 from living_memory.git.diff import Change, Move
 from living_memory.git.disk import decode, encode
-from living_memory.git.search import depend_on
 
 _MOST_ADDED = 50
 """The most added files that are searched for a deleted file's successor."""
@@ -110,11 +103,8 @@ class NameHistory:
 
     def _is_declared_today(self, name: str, path: str, number: int) -> bool:
         tree = self._scan.tree
-        if path in tree.entries and declares(path, read_at(self._scan, number, path), name):
-            depend_on(tree, NAMES, name, path)
-            return True
-        depend_on(tree, NAMES, name, "")
-        return False
+        tree.watch.lines_with(path, name)
+        return path in tree.entries and declares(path, read_at(self._scan, number, path), name)
 
     def _outcome(self, name: str, parent: int, number: int) -> _Outcome:
         """A commit's files are read once, for all the names that they had, and are then let go."""

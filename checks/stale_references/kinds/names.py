@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from living_memory.checks.stale_references.code_search import NAMES, declarers, name_finder, read_at
+from living_memory.checks.stale_references.code_search import declarers, read_at
 from living_memory.checks.stale_references.first_mentions import first_mentions
 from living_memory.checks.stale_references.kinds.inside_files import follow_older_lines, removal_by_bisection
 from living_memory.checks.stale_references.kinds.name_history import Edited, Loss, NameHistory, is_plain_rename
@@ -17,10 +17,11 @@ from living_memory.checks.stale_references.scan import (
     Rewrite,
     Scan,
 )
+from living_memory.code.finders import NAMES, name_finder
+from living_memory.code.search import absent_words
 from living_memory.errors import UnsafeRepairError
 from living_memory.git.diff import Move
 from living_memory.git.disk import decode
-from living_memory.git.search import absent_words
 from living_memory.memory.files import Form
 from living_memory.memory.passages import Found, Passage, Token, blanked
 

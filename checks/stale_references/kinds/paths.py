@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from living_memory.checks.stale_references.first_mentions import removal_by_its_own_move
-from living_memory.checks.stale_references.languages import language_of
 from living_memory.checks.stale_references.scan import (
     Cause,
     DeadReference,
@@ -16,6 +15,7 @@ from living_memory.checks.stale_references.scan import (
     Rewrite,
     Scan,
 )
+from living_memory.code.languages import language_of
 from living_memory.errors import UnsafeRepairError
 from living_memory.git.diff import Move
 from living_memory.git.history import last_name

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from living_memory.usage.transcripts.harvest import Harvest
     from living_memory.usage.transcripts.reading import Reading
 
-IN_A_HOOK = 4 * MIB
 _WEEK = 7 * 86400
 
 
@@ -71,9 +70,9 @@ def read_new_sessions(project: Project, *, in_hook: bool) -> list[str]:
         return []
     from living_memory.usage.transcripts.harvest import keep
 
-    project.checkout.close_the_gate()
+    project.checkout.watch.reads_transcripts = True
     try:
-        found = _harvest(project, limit=IN_A_HOOK if in_hook else float("inf"))
+        found = _harvest(project, limit=transcripts.IN_A_HOOK if in_hook else float("inf"))
         now = project.now.timestamp()
         told = [note for reading in found.readings for note in _warnings(reading)]
         since = min(agent["at"] for agent in found.after["agents"].values())
@@ -85,6 +84,7 @@ def read_new_sessions(project: Project, *, in_hook: bool) -> list[str]:
             found.after["told"] = now
         keep(project.checkout, found)
     except (Problem, OSError) as error:
+        project.checkout.close_the_gate()
         complain(describe(error))
         return []
     return told
@@ -92,18 +92,13 @@ def read_new_sessions(project: Project, *, in_hook: bool) -> list[str]:
 
 def _harvest(project: Project, *, limit: float = float("inf"), afresh: bool = False) -> "Harvest":
     from living_memory.usage.transcripts.harvest import read_transcripts
+    from living_memory.usage.transcripts.reading import Allowance
 
-    done = 0
-
-    def spend(size: int) -> bool:
-        nonlocal done
-        done += size
-        return done < limit
-
+    allowance = Allowance(limit)
     files = project.files
-    with progress("reading transcripts", lambda: f"{done // MIB:,} MiB, "):
+    with progress("reading transcripts", lambda: f"{allowance.spent // MIB:,} MiB, "):
         try:
-            return read_transcripts(project.checkout, files, project.now, project.latest, spend, afresh=afresh)
+            return read_transcripts(project.checkout, files, project.now, project.latest, allowance, afresh=afresh)
         except Exception as error:  # Its text might quote a transcript or name one.
             step = "Upgrade living-memory, or stop with `living-memory record --transcripts off`."
             raise Problem(f"The transcripts could not be read ({type(error).__name__}). {step}") from None

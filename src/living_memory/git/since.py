@@ -11,12 +11,13 @@ from living_memory.git.setup import clean_environment, start
 MOST_COMMITS = 100
 _SECONDS = 2
 _CHANGES = (*diff.RAW, "--no-renames")
-_LOG = ("log", *_CHANGES, f"--max-count={MOST_COMMITS}", "--format=%m %at %ct %H %P%n%B")
+_LOG = ("log", *_CHANGES, f"--max-count={MOST_COMMITS}", "--format=%m %at %ct %H %P%n%an <%ae>%n%B")
 
 
 class NewCommit:
     def __init__(self, heading: str, changes: list[Change]) -> None:
-        about, _, self.message = heading.partition("\n")
+        about, _, rest = heading.partition("\n")
+        self.author, _, self.message = rest.partition("\n")
         side, authored, committed, self.id, *self.parents = about.split()
         self.is_lost = side == "<"
         """Whether the commit is reachable from the stamp's commit but not from HEAD, as after a rebase."""

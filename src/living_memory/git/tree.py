@@ -55,6 +55,7 @@ class Tree:
         self._kinds: dict[str, EntryType | None] = {"": "folder"}
         self._listings: dict[str, set[str]] = {}
         self._folders: dict[str, str | None] = {}
+        self._changes: dict[str, list[Change]] = {}
 
     def tracks(self, from_top: str) -> bool:
         """A folder's path ends in a slash."""
@@ -70,7 +71,9 @@ class Tree:
     def changes_since(self, commit: str) -> list[Change]:
         if self.is_commit:
             return self.git.diff("diff-tree", "-r", "--no-renames", commit, self.git.head or "")
-        return self.git.diff("diff-index", "--cached", "--no-renames", commit)
+        if commit not in self._changes:
+            self._changes[commit] = self.git.diff("diff-index", "--cached", "--no-renames", commit)
+        return self._changes[commit]
 
     def stored_as(self, path: str) -> str | None:
         """The id of the blob that `read` would give, if it reads that from git."""

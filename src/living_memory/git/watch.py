@@ -18,6 +18,8 @@ AS_WORDS = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 """A `bytes.translate` table that turns separators into spaces and `-` into `_`, so that a flag is one word."""
 
 Signature = tuple[int, ...]
+Sought = tuple[str, str]
+"""The name of a search, and a word."""
 
 
 class Watch:
@@ -29,11 +31,14 @@ class Watch:
         self._names: set[str] = set()
         self._pieces: set[tuple[str, ...]] = set()
         self._pieces_with_edits: set[tuple[str, ...]] = set()
-        self._absent_words: set[bytes] = set()
-        self._absent_letters: set[bytes] = set()
         self._words_by_path: dict[str, set[bytes]] = {}
+        self._held: dict[str, dict[Sought, bytes]] = {}
+        self._absent_words: dict[bytes, set[Sought]] = {}
+        self._absent_letters: dict[bytes, set[Sought]] = {}
         self._on_disk: dict[tuple[str, bool], Signature] = {}
+        self._authors: list[set[str]] = []
         self._is_complete = True
+        self.reads_transcripts = False
 
     def content(self, path: str) -> None:
         """Any change to this file counts."""
@@ -53,16 +58,25 @@ class Watch:
         patterns.add(tuple(piece.lower() for piece in pieces))
 
     def lines_with(self, path: str, word: str) -> None:
-        """A change to this file counts if it removes a line that has the word, in any spelling."""
+        """A change to this file counts if it adds or removes a line that has the word, in any spelling."""
         self._words_by_path.setdefault(path, set()).add(_letters(os.fsencode(word)))
 
-    def absent_word(self, word: str) -> None:
-        """A change to code counts if it adds this whole word."""
-        self._absent_words.add(os.fsencode(word).translate(AS_WORDS))
+    def held_word(self, search: str, word: str, path: str, piece: str) -> None:
+        """It counts if the search no longer finds the word in this file. That takes losing a line with `piece`."""
+        self._held.setdefault(path, {})[search, word] = _letters(os.fsencode(piece))
 
-    def absent_letters(self, word: str) -> None:
-        """A change to code counts if it adds this word in any spelling, even inside a longer one."""
-        self._absent_letters.add(_letters(os.fsencode(word)))
+    def absent_word(self, search: str, word: str) -> None:
+        """It counts if the search finds the word in any file. That takes a new line in which it stands alone."""
+        for spelling in (word, word.removeprefix("--")):
+            self._absent_words.setdefault(os.fsencode(spelling).translate(AS_WORDS), set()).add((search, word))
+
+    def absent_letters(self, search: str, word: str, piece: str) -> None:
+        """Like `absent_word`, but a new line only needs `piece`, in any spelling and even inside a longer word."""
+        self._absent_letters.setdefault(_letters(os.fsencode(piece)), set()).add((search, word))
+
+    def authors(self, counted: set[str]) -> None:
+        """A commit counts if its author, as `NAME <ADDRESS>`, is none of these."""
+        self._authors.append(counted)
 
     def file(self, path: str, *, only_existence: bool = False) -> str:
         """Records the signature of a file or folder on the disk, and returns `path`. Call it before reading."""
@@ -81,6 +95,9 @@ class Watch:
         """The first watched path whose signature has changed, or ''."""
         return next((key[0] for key, then in self._on_disk.items() if signature(*key) != then), "")
 
+    def is_a_new_author(self, author: str) -> bool:
+        return any(author not in counted for counted in self._authors)
+
     def has_content(self, path: str) -> bool:
         return path in self._contents
 
@@ -92,22 +109,24 @@ class Watch:
         return any(all(map(text.__contains__, pieces)) for pieces in patterns)
 
     def has_lines_of(self, path: str) -> bool:
-        return path in self._words_by_path
+        return path in self._words_by_path or path in self._held
 
     def has_absent_words(self) -> bool:
         return bool(self._absent_words or self._absent_letters)
 
-    def lost_word(self, path: str, removed: bytes) -> bytes:
-        """A watched word that these removed lines had, or nothing."""
-        text = _letters(removed)
-        return next((word for word in self._words_by_path.get(path, ()) if word in text), b"")
+    def has_a_word_of(self, path: str, lines: bytes) -> bool:
+        return any(word in _letters(lines) for word in self._words_by_path.get(path, ()))
 
-    def gained_word(self, added: bytes) -> bytes:
-        """An absent word that these added lines have, or nothing."""
-        if words := self._absent_words.intersection(added.translate(AS_WORDS).split()):
-            return min(words)
-        text = _letters(added)
-        return next((word for word in self._absent_letters if word in text), b"")
+    def maybe_lost(self, path: str, removed: bytes) -> set[Sought]:
+        """The words that this file held, and may have lost with these lines."""
+        text = _letters(removed)
+        return {sought for sought, piece in self._held.get(path, {}).items() if piece in text}
+
+    def maybe_gained(self, added: bytes) -> set[Sought]:
+        """The absent words that a file may have gained with these lines."""
+        words, text = self._absent_words.keys() & added.translate(AS_WORDS).split(), _letters(added)
+        gained = {sought for word in words for sought in self._absent_words[word]}
+        return gained.union(*(sought for piece, sought in self._absent_letters.items() if piece in text))
 
 
 def depth_mark(path: str) -> str:

@@ -6,8 +6,8 @@ from itertools import chain
 
 from living_memory.git.checkout import unicode_forms
 from living_memory.git.ignore_patterns import Patterns, sieve
-from living_memory.git.search import TreeCache
 from living_memory.git.tree import Tree
+from living_memory.git.tree_cache import TreeCache
 from living_memory.memory import globs
 from living_memory.memory.agents import Agent
 from living_memory.memory.globs import PathIndex, plain_pieces

@@ -125,7 +125,11 @@ def count_authors(chain: Chain, opens: datetime) -> int:
     if before := chain.last_until(opens):
         span.append(f"^{before}")
     paths = git.pathspecs([""]) if git.checkout.prefix else ["--"]
-    listed = git.text(*_OUR_MAILMAP, "log", "--no-merges", "--format=%aN <%aE>", *span, *paths).casefold()
-    people = [line.rpartition(" <")[::2] for line in set(listed.split("\n")) if line and not _BOT.search(line)]
+    listed = git.text(*_OUR_MAILMAP, "log", "--no-merges", "--format=%an <%ae>%x00%aN <%aE>", *span, *paths)
+    mapped = dict(line.split("\0") for line in set(listed.split("\n")) if line)
+    git.checkout.watch.authors(set(mapped))
+    git.checkout.watch.content(".mailmap")
+    authors = {author.casefold() for author in mapped.values()}
+    people = [author.rpartition(" <")[::2] for author in authors if not _BOT.search(author)]
     named = {name for name, address in people if "noreply" not in address}
     return len({address for name, address in people if "noreply" not in address or name not in named})

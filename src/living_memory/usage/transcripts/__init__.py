@@ -11,6 +11,9 @@ from living_memory.git import disk
 from living_memory.git.checkout import Checkout
 from living_memory.usage import journal
 
+IN_A_HOOK = 4 * disk.MIB
+"""The most bytes that a hook reads."""
+
 
 def folder_of(checkout: Checkout) -> str:
     return os.path.join(os.path.dirname(journal.folder_of(checkout)), "transcripts")

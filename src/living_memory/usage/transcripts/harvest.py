@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from living_memory.usage import journal
 from living_memory.usage import transcripts as choice
 from living_memory.usage.transcripts.attribution import Attribution, catalogue_of, key_of
 from living_memory.usage.transcripts.formats import FORMATS
-from living_memory.usage.transcripts.reading import DAY, KEPT_FOR, Reading, Transcript, read
+from living_memory.usage.transcripts.reading import DAY, KEPT_FOR, Allowance, Reading, Transcript, read
 
 VERSION = 2
 """Raised when the readers learn to see more, so that transcripts are read again."""
@@ -35,7 +36,7 @@ def read_transcripts(
     files: Sequence[MemoryFile],
     now: datetime,
     latest: datetime,
-    spend: Callable[[int], bool],
+    allowance: Allowance,
     *,
     afresh: bool = False,
 ) -> Harvest:
@@ -50,7 +51,7 @@ def read_transcripts(
     for agent in TRANSCRIBED:
         earlier = before["agents"].get(agent, {"logs": {}, "at": 0, "cover": [], "open": False})
         known = {} if afresh else {key: Transcript(*log) for key, log in earlier["logs"].items()}
-        reading = Reading(agent, attribution, known, moment, latest.timestamp(), spend)
+        reading = Reading(agent, attribution, known, moment, latest.timestamp(), allowance)
         if agent in FORMATS:
             read(FORMATS[agent], reading)
         elif os.path.exists(path := _opencodes_database()):
@@ -72,8 +73,27 @@ def read_transcripts(
     return Harvest(readings, cover, before, after)
 
 
+def read_on_until_news(checkout: Checkout, now: float) -> bool:
+    """For the gate. If the new part of the transcripts has anything to record or to warn of, it is left unread."""
+    latest = from_epoch(max(now, time.time()) + DAY)
+    harvest = read_transcripts(checkout, (), from_epoch(now), latest, Allowance(choice.IN_A_HOOK))
+    has_trouble = any(reading.is_behind or reading.unknown or reading.misdated for reading in harvest.readings)
+    if not harvest.before["agents"] or has_trouble or _for_the_journal(checkout, harvest):
+        return True
+    keep(checkout, harvest)
+    return False
+
+
 def keep(checkout: Checkout, harvest: Harvest) -> None:
     """Saves the loads, the cover and then the reading state. If the state is lost, lines are only written twice."""
+    if written := _for_the_journal(checkout, harvest):
+        journal.append(checkout, written)
+    if harvest.after != harvest.before:
+        with suppress(FileExistsError, FileNotFoundError):  # Another hook is writing the same.
+            disk.write(_path(checkout), json.dumps(harvest.after, separators=(",", ":")).encode())
+
+
+def _for_the_journal(checkout: Checkout, harvest: Harvest) -> list[journal.Line]:
     written = []
     for reading in harvest.readings:
         agent = reading.agent
@@ -84,11 +104,7 @@ def keep(checkout: Checkout, harvest: Harvest) -> None:
         for since, until in harvest.after["agents"][agent]["cover"]:
             if [since, until] not in harvest.before["agents"].get(agent, {}).get("cover", ()) or not reading.known:
                 written.append(journal.cover(checkout, choice.clone_id(checkout), agent, _stamp(since), _stamp(until)))
-    if written:
-        journal.append(checkout, written)
-    if harvest.after != harvest.before:
-        with suppress(FileExistsError, FileNotFoundError):  # Another hook is writing the same.
-            disk.write(_path(checkout), json.dumps(harvest.after, separators=(",", ":")).encode())
+    return written
 
 
 def _opencodes_database() -> str:

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -45,14 +45,21 @@ class Transcript(NamedTuple):
 
 
 @dataclass
+class Allowance:
+    """The bytes that one pass may read of all agents' transcripts."""
+
+    limit: float
+    spent: int = 0
+
+
+@dataclass
 class Reading:
     agent: Agent
     attribution: Attribution
     known: dict[str, Transcript]
     now: float
     latest: float
-    spend: Callable[[int], bool]
-    """Counts the bytes that were read, and says whether more may be."""
+    allowance: Allowance
     logs: dict[str, Transcript] = field(default_factory=dict)
     times: dict[str, dict[bool, set[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(set)))
     """For each memory file: when it was asked for by name, and when it was seen to load. One use may be in both."""
@@ -60,7 +67,8 @@ class Reading:
     is_behind: bool = False
 
     def may_read(self, size: int) -> bool:
-        self.is_behind = not self.spend(size) or self.is_behind
+        self.allowance.spent += size
+        self.is_behind = self.allowance.spent >= self.allowance.limit
         return not self.is_behind
 
     def concerns(self, use: Use) -> bool:
