@@ -9,12 +9,10 @@ from living_memory.checks import Report
 from living_memory.checks.tally import Check
 from living_memory.cli.running import run_checks
 from living_memory.errors import Problem, UsageError
-from living_memory.finding import Result, Status, repairable
 from living_memory.git.budget import Paused
 from living_memory.git.cache import Cache
 from living_memory.project import Project
-from living_memory.reports.news import is_staged
-from living_memory.text import count
+from living_memory.reports.news import only_the_staged
 
 _BUDGET = 1.5
 """Seconds of a commit for what the caches lack."""
@@ -67,11 +65,6 @@ def broken_by_the_change(project: Project) -> Report | None:
     """The references that the staged change breaks, if any. Proving those needs no older commit than HEAD."""
     from living_memory.checks.stale_references import IN_MEMORY_FILES
 
-    with project.without_history() as alone:
+    with project.without_history(project.git.head or "") as alone:
         report = _run_within(_BUDGET_FOR_THE_CHANGE, alone, [IN_MEMORY_FILES])
-    if not report or not (findings := list(filter(is_staged, report.findings))):
-        return None
-    # The check's own summary and notes would speak of a shallow clone.
-    summary = "; ".join((count(len(findings), "stale reference"), *repairable(findings)))
-    result = Result(IN_MEMORY_FILES.name, Status.WARN, summary, summary_is_sentence=False, findings=tuple(findings))
-    return report._replace(results=(result,), notes=())
+    return only_the_staged(report) if report else None

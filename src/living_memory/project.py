@@ -106,11 +106,11 @@ class Project:
         return earlier
 
     @contextmanager
-    def without_history(self) -> Iterator["Project"]:
-        """The project with only HEAD and the staged change for its history."""
+    def without_history(self, base: str) -> Iterator["Project"]:
+        """The project with only that commit for its history, and all that differs from it as the staged change."""
         other = Project(self.checkout, self.config, self.now, self.kinds, self._open_tree)
         other.pages = self.pages
-        with self.git.without_history() as other.git:
+        with self.git.without_history(base) as other.git:
             yield other
 
     def replacing(self, **parts: object) -> "Project":

@@ -142,3 +142,15 @@ def test_hooks_that_went_on_over_several_commits_tell_each_finding_of_a_fresh_ch
     assert kept == fresh
     told = [line.strip() for line in "".join(said).splitlines() if " names " in line]
     assert sorted(told) == sorted(f"AGENTS.md:{found['line']} names {found['reference']}" for found in fresh)
+
+
+def test_since_finds_what_a_branch_broke_in_a_clone_of_only_its_base_and_head(shop, tmp_path):
+    shop.git("checkout", "-qb", "work")
+    move(shop, "lib/c.ts", "core/c.ts")
+    shop.commit()
+    stage_work(shop)
+    shop.commit()
+    clone = shop.clone(tmp_path / "ci", "--depth=1", "--no-single-branch")
+    done = clone.run("check", "--since", "origin/main", "--strict")
+    assert (done.code, "moves lib/c.ts to core/c.ts." in done.out, "lib/a.ts" in done.out) == (1, True, False)
+    assert "The stale references are those that resolved at origin/main." in done.out

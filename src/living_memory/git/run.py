@@ -43,6 +43,10 @@ class GitError(Problem):
     pass
 
 
+class UnconnectedError(GitError):
+    """Two commits share no history, as far as this clone has it."""
+
+
 class Gap(NamedTuple):
     """Why git history is not all there."""
 
@@ -96,11 +100,10 @@ class Git:
         return earlier
 
     @contextmanager
-    def without_history(self) -> Iterator["Git"]:
-        """The same repository, as a clone of depth 1 would see it."""
+    def without_history(self, head: str) -> Iterator["Git"]:
+        """The same repository, as a clone of that commit alone would see it."""
         from tempfile import TemporaryDirectory
 
-        head = self.head or ""
         with TemporaryDirectory() as folder:
             path = os.path.join(folder, "shallow")
             with open(path, "wb") as file:
@@ -142,7 +145,7 @@ class Git:
             raise GitError(f"There is no commit {revision} in this clone. {advice}")
         base = self.text("merge-base", other, self.head or "", ok=(0, 1)).strip()
         if not base:
-            raise GitError(f"{revision} shares no history with HEAD. {advice}")
+            raise UnconnectedError(f"{revision} shares no history with HEAD. {advice}")
         return base
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), is_recent: bool = False) -> bytes:

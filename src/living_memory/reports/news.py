@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from living_memory import checks
 from living_memory.checks import Report
-from living_memory.finding import Finding
+from living_memory.finding import Finding, Result, Status, repairable
 from living_memory.git.run import GitError
 from living_memory.project import Project
+from living_memory.text import count
 
 # From the closest likeness to the loosest: the same finding, on an edited line, and moved to another file.
 _LIKENESS: tuple[Callable[[Finding], object], ...] = (
@@ -31,6 +32,33 @@ def compared_with(project: Project, report: Report, commit: str) -> Report:
         new = _unmatched(result.findings, earlier.get(result.name, []))
         results.append(result._replace(findings=tuple(item._replace(new=item in new) for item in result.findings)))
     return report._replace(results=tuple(results))
+
+
+def compared_without_history(project: Project, report: Report, commit: str) -> Report:
+    """Adds the references that resolved at that commit and do not now, for a clone that has nothing in between."""
+    from living_memory.checks.stale_references import IN_MEMORY_FILES
+
+    with project.without_history(commit) as alone:
+        broken = only_the_staged(checks.run(alone, [IN_MEMORY_FILES]))
+    results = list(report.results)
+    for at, result in enumerate(results):
+        if broken and result.name == IN_MEMORY_FILES.name and result.status is not Status.ERROR:
+            findings = {item.fingerprint: item for item in (*result.findings, *broken.findings)}
+            results[at] = _with_only(result, list(findings.values()))
+    return report._replace(results=tuple(results))
+
+
+def only_the_staged(report: Report) -> Report | None:
+    """Of a run of stale_references without history, what the staged change caused, if anything."""
+    if findings := list(filter(is_staged, report.findings)):
+        return report._replace(results=(_with_only(report.results[0], findings),), notes=())
+    return None
+
+
+def _with_only(result: Result, findings: list[Finding]) -> Result:
+    """The check's own summary and notes speak of a shallow clone."""
+    summary = "; ".join((count(len(findings), "stale reference"), *repairable(findings)))
+    return Result(result.name, Status.WARN, summary, False, result.params, findings=tuple(findings))
 
 
 def _as_now(finding: Finding, renamed: Mapping[str, str], prefix: str) -> Finding:
