@@ -15,10 +15,10 @@ from living_memory.project import Project
 from living_memory.reports.news import only_the_staged
 
 _BUDGET = 1.5
-"""Seconds of a commit for what the caches lack."""
+"""Seconds for the checks."""
 _BUDGET_FOR_THE_CHANGE = 0.7
 """More seconds, for parsing the memory files that the change is judged against."""
-_MOST_PAUSES = 12
+_MOST_PAUSES = 20
 """After so many in a row, a hook runs to the end. Each commit's own new work might otherwise use up the budget."""
 
 

@@ -112,12 +112,12 @@ def test_a_long_history_is_read_over_several_commits(shop, monkeypatch):
 
 def test_commits_that_always_bring_new_work_do_not_keep_the_backlog_untold(shop):
     said = []
-    for number in range(13):
+    for number in range(21):
         for name in ("a", "b"):
             shop.git("add", shop.write(f"{name}/AGENTS.md", f"Rule {name} {number}.\n"))
         said.append(shop.ok("hook"))
         shop.commit()
-    assert ["lib/a.ts" in text for text in said] == [False] * 12 + [True]
+    assert ["lib/a.ts" in text for text in said] == [False] * 20 + [True]
 
 
 @pytest.mark.parametrize("seed", range(rounds(2, thoroughly=8)))

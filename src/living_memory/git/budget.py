@@ -6,6 +6,8 @@ from collections.abc import Callable
 Saver = Callable[[], bool]
 """Saves some work, and tells whether that could be done."""
 _NO_LIMIT = float("inf")
+_LEAST_WORK = 0.5
+"""Seconds of new work that a run may always do, however long it took to get to that."""
 
 
 class Paused(BaseException):
@@ -19,19 +21,21 @@ class Budget:
         self.savers: list[Saver] = []
         """These may be called at any moment."""
         self._seconds = _NO_LIMIT
-        self._started: float | None = None
+        self._allowed = 0.0
+        self._first_piece: float | None = None
 
     def allow(self, seconds: float = _NO_LIMIT) -> None:
-        """The time counts from the first new piece, so a run that only uses its caches always ends."""
+        """A run that only uses its caches does no new piece, and so always ends."""
         self._seconds = seconds
-        self._started = None
+        self._allowed = time.monotonic()
+        self._first_piece = None
 
     def after_a_piece(self, *more_savers: Saver) -> None:
         """Raises Paused if the time is up."""
         now = time.monotonic()
-        if self._started is None:
-            self._started = now
-        elif now - self._started >= self._seconds:
+        if self._first_piece is None:
+            self._first_piece = now
+        elif now - self._allowed >= self._seconds and now - self._first_piece >= min(self._seconds, _LEAST_WORK):
             self.allow()
             if self.save(*more_savers):
                 raise Paused
