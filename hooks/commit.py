@@ -1,7 +1,6 @@
 """The full run of the commit hooks, `hook` and `sync --hook`, for when the gate does not let them stop."""
 
 import os
-import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -143,6 +142,8 @@ def _say_how_to_get_the_command(report: Report) -> None:
         return
     if not any(name.startswith((".install_state", ".prek-hook")) for name in os.listdir(sys.prefix)):
         return
+    import shutil
+
     ours = shutil.which("living-memory") or ""
     rest = [folder for folder in os.get_exec_path() if folder != os.path.dirname(ours)]
     if ours and not shutil.which("living-memory", path=os.pathsep.join(rest)):

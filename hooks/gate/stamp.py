@@ -6,7 +6,7 @@ import sys
 import zlib
 from contextlib import suppress
 
-from living_memory.git.checkout import Checkout
+from living_memory.git.checkout import Checkout, write_disposable
 from living_memory.git.watch import Watch
 
 TYPE_CHECKING = False
@@ -36,11 +36,8 @@ class Stamp:
 
     def save(self, path: str) -> None:
         body = marshal.dumps({**vars(self), "watch": vars(self.watch)})
-        # Not written atomically: a torn or interleaved write fails the checksum.
         with suppress(OSError):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "wb") as file:
-                file.write(_seal(body) + body)
+            write_disposable(path, _seal(body) + body)
 
 
 def load_stamp(path: str) -> Stamp | None:

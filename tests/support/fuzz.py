@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["living_memory"]):
     from living_memory.git.disk import decode
     from living_memory.settings import Settings
     from living_memory.usage import ledger
-    from living_memory.usage.closes import done_rows
+    from living_memory.usage.feature_table import done_rows
 
 from story import TABLE_HEAD, row, store_text
 

@@ -5,12 +5,18 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
-from living_memory.checks.stale_references.kinds.path_mentions import PROJECT_FOLDER, SKILL_FOLDER
 from living_memory.checks.stale_references.scan import DeadReference, Rewrite, Scan
 from living_memory.errors import UnsafeRepairError
 from living_memory.git.checkout import composed
 from living_memory.memory.files import Mention
-from living_memory.memory.locations import folder_above, partial_path_of, paths_among, without_lead
+from living_memory.memory.locations import (
+    PROJECT_FOLDER,
+    SKILL_FOLDER,
+    folder_above,
+    partial_path_of,
+    paths_among,
+    without_lead,
+)
 
 _BEHIND_A_VARIABLE = re.compile(r"""\$\S*["')}]$""")
 _CANNOT_STAND = "The new path has characters that cannot stand there."

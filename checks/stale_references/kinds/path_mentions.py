@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from living_memory.git.checkout import composed
+from living_memory.memory.locations import PROJECT_FOLDER, SKILL_FOLDER
 from living_memory.memory.passages import LONGEST, TREE_ROW, Command, Found, Passage, Token, blanked
 
 _WORD = re.compile(
     r"""[^\s`"'|;,=\u00a0\u2013\u2014\u2018-\u201d\u2190-\u21ff\u2500-\u27bf\u3000-\u303f\uff00-\uffef]+"""
 )
-SKILL_FOLDER = r"\$\{?\w*SKILL_DIR\}?|\{baseDir\}"
-PROJECT_FOLDER = r"\$\{?\w*(?:PROJECT_DIR|REPO_ROOT|PROJECT_ROOT|workspaceFolder)\}?|\{project-root\}"
 _KNOWN_FOLDER = re.compile(f"(?:{SKILL_FOLDER}|{PROJECT_FOLDER})/")
 _TAIL = re.compile(r"[#:].*")
 _FILE_NAME = re.compile(r"(?!e\.g$|i\.e$)[\w.+-]*\.[A-Za-z][\w-]{0,14}|[A-Z][a-z]+file")

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 import living_memory
-from living_memory.git.checkout import Checkout
+from living_memory.git.checkout import Checkout, write_disposable
 
 WORTH_SAVING = 20
 """With fewer new commits or changed files than this, reading them again is faster than rewriting a cache."""
@@ -69,11 +69,8 @@ class Cache:
             return False
         unused = [item for item in list(self._stored.items()) if item[0] not in self._used]
         body = json.dumps(dict(unused[max(0, len(unused) - spare) :]) | self._used, separators=(",", ":")).encode()
-        # Not written atomically: a torn or interleaved write fails the checksum and reads as no cache.
         try:
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            with open(self._path, "wb") as file:
-                file.write(self._seal(body) + body)
+            write_disposable(self._path, self._seal(body) + body)
         except OSError:
             return False
         self._new = 0  # Only now, so that a hook which gives up in the middle of this writes it again.

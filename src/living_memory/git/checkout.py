@@ -120,6 +120,15 @@ def checkout_above(folder: str) -> Checkout:
     return Checkout(_nearest(folder, _MARKERS) or folder)
 
 
+def write_disposable(path: str, data: bytes) -> None:
+    """Not atomic, so the data needs a checksum. Raises OSError."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with suppress(FileNotFoundError):
+        os.remove(path)  # ext4 waits for the disk when a file is overwritten.
+    with open(path, "wb") as file:
+        file.write(data)
+
+
 def relative(path: str, start: str) -> str:
     """`path` relative to `start`, as git would spell it. A path on another Windows drive counts as above `start`."""
     try:

@@ -1,20 +1,22 @@
 """Reads git's raw diff. Every diff and log of changes in the project goes through here."""
 
 import os
+from collections import namedtuple
 from collections.abc import Iterator
-from typing import NamedTuple
 
 RAW = ("--raw", "--no-abbrev", "-z", "--ignore-submodules=none")
 """The options that make git print what `parse` reads."""
 
 
-class Change(NamedTuple):
+# The gate imports this, and typing would add a fifteenth to its time.
+class Change(namedtuple("Change", "about path to", defaults=[""])):
     """One file's change. Its fields are cut out only when asked for, because a history has many thousands."""
 
+    __slots__ = ()
     about: str
     """`:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS`. A merge has an old mode, blob and letter for each parent."""
     path: str
-    to: str = ""
+    to: str
     """Where a rename took it."""
 
     @property
@@ -81,10 +83,11 @@ class Change(NamedTuple):
         return Change(f"{self.about.rsplit(' ', 2)[0]} {blob} R050", self.path, to)
 
 
-class Move(NamedTuple):
+class Move(namedtuple("Move", "to split", defaults=[False])):
+    __slots__ = ()
     to: str
     """The new path, or '' if it was deleted."""
-    split: bool = False
+    split: bool
     """Whether only part of the content went to `to`, so that a person must decide."""
 
 

@@ -10,6 +10,9 @@ from living_memory.git.tree import Tree
 from living_memory.memory.files import MemoryFile, Mention
 
 KIND_NAME = "path"
+SKILL_FOLDER = r"\$\{?\w*SKILL_DIR\}?|\{baseDir\}"
+PROJECT_FOLDER = r"\$\{?\w*(?:PROJECT_DIR|REPO_ROOT|PROJECT_ROOT|workspaceFolder)\}?|\{project-root\}"
+"""The variables with which a path may start."""
 
 
 def paths_among(mentions: Iterable[Mention]) -> list[Mention]:

@@ -4,7 +4,6 @@ Notes and headings take their extent from `leaves_of`. Mentions are sought in `b
 leaf with what stands above it. The parser gives no columns, so `spans_in` finds what lies inside a block.
 """
 
-import html
 import re
 import unicodedata
 from collections import Counter
@@ -283,6 +282,8 @@ def anchors_in(text: str) -> list[tuple[int, str]]:
 
 def anchor_of(heading: str) -> str:
     """GitHub makes it from the text that a reader sees, so the heading is rendered first."""
+    import html
+
     source = _REFERENCE_LINK.sub(r"\1", _HEADING_MARKS.sub("", heading)).strip()
     rendered = _renderer()(source)
     text = html.unescape(re.sub(r"<!--.*?-->|<[^<>]*>", "", rendered)).lower()

@@ -1,8 +1,6 @@
-"""What says that a feature has closed: a commit's message, or a row of AIOSON's table as agents and people type it."""
+"""Whether a commit's message says that a feature has closed. The gate imports this, so it stays light."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
 _SLUG = r"\w(?:[\w./-]*\w)?"
 _TRAILER = r"(?im)^[ \t>*-]*Feature-Close[ \t]*:(.*)$"
@@ -17,12 +15,6 @@ _DEPENDENCIES = r"(?i)(?:build|chore|fix)\(deps(?:-dev)?\)|bump \S+ from "
 # A message without one of these words is spared the patterns above.
 CLOSE_WORDS = (b"feature-close", b"feature:close", b"this reverts commit")
 PULL_REQUEST_WORDS = (b"(#", b"merge pull request", b"see merge request", b"\nfeat")
-
-TABLE_LIMIT = 16 * 1024 * 1024
-_HIDDEN = r"(?ms)<!--.*?(?:-->|\Z)|^ {0,3}```.*?(?:^ {0,3}```|\Z)"
-_SLUG_TITLES = ("slug", "featureslug", "feature", "name")
-_DATE_TITLES = ("completed", "completedat", "completedon", "closed", "finished")
-_NO_DATE = ("", "-", "--", "\u2013", "\u2014", "n/a", "tbd")
 
 
 def closed_by(message: str, pattern: str | None) -> list[str]:
@@ -67,42 +59,3 @@ def _in_subject(subject: str) -> list[str]:
     if not match[1] and re.match(_PROSE, match[2] + match[3]):
         return []
     return [match[2]]
-
-
-class DoneRow(NamedTuple):
-    slug: str
-    completed: str
-    line: int
-
-
-def done_rows(text: str, seen: set[str] | None = None) -> Iterator[DoneRow]:
-    """The rows whose status is done. Lines in `seen` are skipped, and done ones are added to it."""
-    if "<!--" in text or "```" in text:
-        text = re.sub(_HIDDEN, lambda match: "\n" * match.group().count("\n"), text)
-    columns: tuple[int, int, int | None] = (0, 1, 3)
-    for number, line in enumerate(text.split("\n"), 1):
-        if (seen and line in seen) or "|" not in line:
-            continue
-        cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
-        words = [re.sub("[^a-z]", "", cell.lower()) for cell in cells]
-        slug, status, completed = columns
-        if "status" in words and (title := _find(words, _SLUG_TITLES)) is not None:
-            columns = (title, words.index("status"), _find(words, _DATE_TITLES))
-        elif len(cells) > max(slug, status) and words[status] == "done" and (name := _plain(cells[slug])):
-            day = ""
-            if completed is not None and completed < len(cells):
-                day = _plain(cells[completed])
-            if seen is not None:
-                seen.add(line)
-            yield DoneRow(name, "" if day.lower() in _NO_DATE else day, number)
-
-
-def _find(words: list[str], titles: tuple[str, ...]) -> int | None:
-    return next((words.index(title) for title in titles if title in words), None)
-
-
-def _plain(cell: str) -> str:
-    cell = cell.replace("\\|", "|").strip().strip("`*").strip()
-    if link := re.fullmatch(r"\[([^]]*)\]\(.*\)", cell):
-        return link[1].strip("`* ")
-    return cell

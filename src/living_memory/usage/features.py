@@ -22,7 +22,7 @@ from living_memory.git.run import SHALLOW, Gap, Git, GitError
 from living_memory.git.tree import Tree
 from living_memory.memory.agents import AIOSON_RULES, CLOSED_CHANGES, FEATURE_TABLE
 from living_memory.usage import closes
-from living_memory.usage.closes import TABLE_LIMIT, DoneRow, done_rows
+from living_memory.usage.feature_table import TABLE_LIMIT, DoneRow, done_rows
 from living_memory.usage.timeline import Feature, Source, Timeline
 
 _AT_ONCE = 25_000
