@@ -46,7 +46,8 @@ def _in_versions(scan: Scan, path: str, words: set[str], finder: Finder) -> dict
     known: dict[str, int] = dict(history.answers.get(key, {}))
     if missing := words - known.keys():
         find = finder(missing)
-        for at, data in enumerate(scan.tree.git.blobs([blob for _, blob in versions], MIB)):
+        for at, (_, blob) in enumerate(versions):
+            (data,) = scan.tree.git.blobs([blob], MIB)  # Leaving a batch unread would cost a new git process.
             known |= dict.fromkeys(find(data) - known.keys(), at)
             if missing <= known.keys():
                 break
