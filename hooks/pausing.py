@@ -2,8 +2,10 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
 from math import inf
+from typing import TypeVar
 
 from living_memory.checks import Report
 from living_memory.checks.tally import Check
@@ -12,8 +14,9 @@ from living_memory.errors import Problem, UsageError
 from living_memory.git.budget import Paused
 from living_memory.git.cache import Cache
 from living_memory.project import Project
-from living_memory.reports.news import only_the_staged
+from living_memory.reports.news import of_stale_references
 
+_T = TypeVar("_T")
 _BUDGET = 1.5
 """Seconds for the checks."""
 _BUDGET_FOR_THE_CHANGE = 0.7
@@ -40,7 +43,7 @@ def go_on(seconds: float, project: Project, chosen: list[Check]) -> Report | Non
     """None if the run paused."""
     pauses, hook = Cache(project.checkout, "pauses"), " ".join(check.name for check in chosen)
     in_a_row = pauses.get(hook, 0)
-    report = _run_within(seconds if in_a_row < _MOST_PAUSES else inf, project, chosen)
+    report = _within(seconds if in_a_row < _MOST_PAUSES else inf, project, lambda: run_checks(project, chosen))
     if not report:
         pauses[hook] = in_a_row + 1
     elif in_a_row:
@@ -49,11 +52,11 @@ def go_on(seconds: float, project: Project, chosen: list[Check]) -> Report | Non
     return report
 
 
-def _run_within(seconds: float, project: Project, chosen: list[Check]) -> Report | None:
-    """None if the run paused."""
+def _within(seconds: float, project: Project, work: Callable[[], _T]) -> _T | None:
+    """None if the work paused."""
     project.checkout.budget.allow(seconds)
     try:
-        return run_checks(project, chosen)
+        return work()
     except Paused:
         project.save_caches()
         return None
@@ -62,9 +65,10 @@ def _run_within(seconds: float, project: Project, chosen: list[Check]) -> Report
 
 
 def broken_by_the_change(project: Project) -> Report | None:
-    """The references that the staged change breaks, if any. Proving those needs no older commit than HEAD."""
-    from living_memory.checks.stale_references import IN_MEMORY_FILES
+    """The references that the staged change breaks, if any."""
+    from living_memory.checks.stale_references import CHECK, broken_since
 
-    with project.without_history(project.git.head or "") as alone:
-        report = _run_within(_BUDGET_FOR_THE_CHANGE, alone, [IN_MEMORY_FILES])
-    return only_the_staged(report) if report else None
+    findings = _within(_BUDGET_FOR_THE_CHANGE, project, lambda: broken_since(project, project.git.head or ""))
+    if not findings:
+        return None
+    return Report(project, {CHECK.name: CHECK}, (of_stale_references(findings),), only=(CHECK.name,))

@@ -46,6 +46,17 @@ def _only_memory_files(project: Project) -> Result:
     return tally.result()
 
 
+def broken_since(project: Project, base: str) -> list[Finding]:
+    """The references that resolved at that commit and do not now. Proving those needs no other commit."""
+    from living_memory.checks.stale_references.proof import prove
+
+    tally = Tally(CHECK, project)
+    with project.noting_failure(), project.without_history(base) as alone:
+        if files := project.files:
+            _report(tally, files, prove(alone, files, only_the_change=True))
+    return [finding for finding in tally.findings if finding.is_staged]
+
+
 def _judge_memory_files(tally: Tally) -> None:
     if proof := in_memory_files(tally.project):
         _report(tally, tally.project.files, proof)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from living_memory.checks.stale_references.first_mentions import is_later
 from living_memory.checks.stale_references.guards import FileGuard, Guard, chance, claims, ours, resolves
 from living_memory.checks.stale_references.kinds import KINDS
+from living_memory.checks.stale_references.lost_words import exposed_by_the_change
 from living_memory.checks.stale_references.old_memory import OldMemory
 from living_memory.checks.stale_references.repairs import Group, repair
 from living_memory.checks.stale_references.scan import DeadReference, Reference, Scan
@@ -70,7 +71,9 @@ class Proof(NamedTuple):
     """How to get the history that those need."""
 
 
-def prove(project: Project, files: Sequence[MemoryFile], *, with_silenced: bool = False) -> Proof:
+def prove(
+    project: Project, files: Sequence[MemoryFile], *, with_silenced: bool = False, only_the_change: bool = False
+) -> Proof:
     """The stale references in these files. Without history, all of the files are left unjudged."""
     git = project.git
     why = Why.NO_HISTORY
@@ -78,7 +81,10 @@ def prove(project: Project, files: Sequence[MemoryFile], *, with_silenced: bool 
     try:
         if git.head:
             chain = project.chain if files[0].dated else None
-            return run_steps(Scan(project.tree, files, lambda: project.history, chain), with_silenced=with_silenced)
+            scan = Scan(project.tree, files, lambda: project.history, chain)
+            if only_the_change:
+                scan.is_asked, scan.cache_suffix = exposed_by_the_change(project.tree), "-change"
+            return run_steps(scan, with_silenced=with_silenced)
     except GitError as error:
         advice = str(error)
         if git.is_partial:
@@ -117,7 +123,7 @@ def _dead_in(scan: Scan, file: MemoryFile, guards: list[FileGuard], with_silence
     all_dead: list[DeadReference] = []
     if with_silenced or not guard:
         bases = bases_of(file, scan.tree)
-        all_dead += find_dead(scan, (Reference(file, mention, bases) for mention in file.page.mentions))
+        all_dead += find_dead(scan, (Reference(file, mention, bases) for mention in scan.asked_in(file)))
     if guard:
         scan.unjudged[file.subject] = guard.why
         for dead in all_dead:

@@ -133,9 +133,11 @@ class Scan:
         self.by_path = {file.path: file for file in self.files}
         self.presence = Presence(tree)
         self.cache_suffix = "-dated" if chain else ""
-        """A word cache keeps only the words of its last search, so dated texts have caches of their own."""
+        """A word cache keeps only the words of its last search, so each sort of scan has caches of its own."""
         self.all_dead: list[DeadReference] = []
         """What the current step works on. For a guard, the references of its kind that are not yet silenced."""
+        self.is_asked: Callable[[MemoryFile, Mention], bool] = lambda file, mention: True
+        """Which mentions are to be judged."""
         self.unjudged: dict[str, Why] = {}
         self._kept: dict[tuple[object, ...], Any] = {}
 
@@ -155,6 +157,9 @@ class Scan:
         if isinstance(result, GitError):
             raise result.with_traceback(None)
         return result
+
+    def asked_in(self, file: MemoryFile) -> list[Mention]:
+        return [mention for mention in file.page.mentions if self.is_asked(file, mention)]
 
     def lines_of(self, file: MemoryFile) -> list[str]:
         return self.once(_lines, file.path)

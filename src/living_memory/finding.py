@@ -87,6 +87,11 @@ class Finding(NamedTuple):
     def place(self) -> str:
         return f"{self.path}:{self.line or 1}"
 
+    @property
+    def is_staged(self) -> bool:
+        """Whether the staged change is what caused it."""
+        return self.commit is not None and self.commit.id is None
+
 
 class Unjudged(NamedTuple):
     subject: str

@@ -109,7 +109,7 @@ class Project:
     def without_history(self, base: str) -> Iterator["Project"]:
         """The project with only that commit for its history, and all that differs from it as the staged change."""
         other = Project(self.checkout, self.config, self.now, self.kinds, self._open_tree)
-        other.pages = self.pages
+        other.files = self.files
         with self.git.without_history(base) as other.git:
             yield other
 

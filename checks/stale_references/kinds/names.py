@@ -78,7 +78,7 @@ def _absent(scan: Scan) -> set[str]:
 
 
 def _names_by_file(scan: Scan) -> dict[str, set[str]]:
-    return {file.path: {m.name for m in file.page.mentions if m.kind == KIND.name} for file in scan.files}
+    return {file.path: {m.name for m in scan.asked_in(file) if m.kind == KIND.name} for file in scan.files}
 
 
 def _removal(scan: Scan, reference: Reference) -> Removal | None:

@@ -36,29 +36,21 @@ def compared_with(project: Project, report: Report, commit: str) -> Report:
 
 def compared_without_history(project: Project, report: Report, commit: str) -> Report:
     """Adds the references that resolved at that commit and do not now, for a clone that has nothing in between."""
-    from living_memory.checks.stale_references import IN_MEMORY_FILES
+    from living_memory.checks.stale_references import CHECK, broken_since
 
-    with project.without_history(commit) as alone:
-        broken = only_the_staged(checks.run(alone, [IN_MEMORY_FILES]))
     results = list(report.results)
     for at, result in enumerate(results):
-        if broken and result.name == IN_MEMORY_FILES.name and result.status is not Status.ERROR:
-            findings = {item.fingerprint: item for item in (*result.findings, *broken.findings)}
-            results[at] = _with_only(result, list(findings.values()))
+        is_its_result = result.name == CHECK.name and result.status is not Status.ERROR
+        if is_its_result and (broken := broken_since(project, commit)):
+            findings = {item.fingerprint: item for item in (*result.findings, *broken)}
+            results[at] = of_stale_references(list(findings.values()))._replace(params=result.params)
     return report._replace(results=tuple(results))
 
 
-def only_the_staged(report: Report) -> Report | None:
-    """Of a run of stale_references without history, what the staged change caused, if anything."""
-    if findings := list(filter(is_staged, report.findings)):
-        return report._replace(results=(_with_only(report.results[0], findings),), notes=())
-    return None
-
-
-def _with_only(result: Result, findings: list[Finding]) -> Result:
-    """The check's own summary and notes speak of a shallow clone."""
+def of_stale_references(findings: list[Finding]) -> Result:
+    """For a clone without history, where the check's own summary would say that little was judged."""
     summary = "; ".join((count(len(findings), "stale reference"), *repairable(findings)))
-    return Result(result.name, Status.WARN, summary, False, result.params, findings=tuple(findings))
+    return Result("stale_references", Status.WARN, summary, summary_is_sentence=False, findings=tuple(findings))
 
 
 def _as_now(finding: Finding, renamed: Mapping[str, str], prefix: str) -> Finding:
@@ -85,11 +77,6 @@ def _without(
         if unpaired[likeness(finding)] < 0:
             left.append(finding)
     return left
-
-
-def is_staged(finding: Finding) -> bool:
-    """Whether the staged change is what caused the finding."""
-    return finding.commit is not None and finding.commit.id is None
 
 
 def _renamed(project: Project, commit: str, base: Report, report: Report) -> dict[str, str]:

@@ -9,7 +9,6 @@ from living_memory.finding import PERSONAL, Finding, Result, Status
 from living_memory.memory.agents import Mode, Role
 from living_memory.memory.files import MemoryFile, Name
 from living_memory.memory.rules import Rule
-from living_memory.reports.news import is_staged
 from living_memory.text import count
 
 MOST_SHOWN = 20
@@ -39,7 +38,7 @@ def arrange(report: Report) -> Arranged:
     often = {project.checkout.prefix + path: rank for path, rank in frequencies(project.files, project.rules).items()}
 
     def rank(finding: Finding) -> tuple[bool, Frequency]:
-        return not (finding.new or is_staged(finding)), often.get(finding.path or "", Frequency.ON_DEMAND)
+        return not (finding.new or finding.is_staged), often.get(finding.path or "", Frequency.ON_DEMAND)
 
     def rank_of_check(result: Result) -> tuple[object, ...]:
         return not result.findings, list(map(rank, result.findings[:1])), _STATUSES.index(result.status)

@@ -16,7 +16,7 @@ from living_memory.finding import Finding, Result, Status, fingerprint
 from living_memory.git.disk import MIB, read_bytes
 from living_memory.git.run import NO_COMMITS
 from living_memory.project import Project
-from living_memory.reports.news import compared_with, is_staged
+from living_memory.reports.news import compared_with
 from living_memory.settings import Settings
 
 _KEPT = 2000
@@ -64,7 +64,7 @@ class Shown:
             is_due = not seen or _is_due_again(from_epoch(seen.shown), project)
             seen = seen or _Seen(now, head)
             self._now[result.name][key] = _Seen(now if is_due else seen.shown, seen.since or head, seen.gone_on)
-            return is_due or (isinstance(item, Finding) and (bool(item.new) or is_staged(item)))
+            return is_due or (isinstance(item, Finding) and (bool(item.new) or item.is_staged))
 
         return _only_news(report, is_news)
 
@@ -103,7 +103,7 @@ class Shown:
         def may_be_new(result: Result, finding: Finding) -> bool:
             seen = self._before.get(result.name, {}).get(finding.fingerprint)
             is_recent = seen and seen.since in ("", head)
-            return not is_staged(finding) and (finding.path in staged or bool(is_recent))
+            return not finding.is_staged and (finding.path in staged or bool(is_recent))
 
         return bool(staged) and any(may_be_new(result, item) for result in report.results for item in result.findings)
 
@@ -134,7 +134,7 @@ def _only_news(report: Report, is_news: Callable[[Result, Finding | str], bool])
     """The results that have news, cut down to it. Errors and archived entries are always news."""
     results = []
     for result in report.results:
-        findings = sorted((f for f in result.findings if is_news(result, f)), key=lambda f: not (f.new or is_staged(f)))
+        findings = sorted((f for f in result.findings if is_news(result, f)), key=lambda f: not (f.new or f.is_staged))
         warnings = [warning for warning in result.warnings if warning != NO_COMMITS and is_news(result, warning)]
         notes = [note for note in result.notes if note in warnings or (findings and note in result.caveats)]
         if result.status is Status.ERROR or dict(result.params).get("archived"):

@@ -6,7 +6,6 @@ from itertools import groupby
 from living_memory.checks import Report
 from living_memory.finding import Finding, Result
 from living_memory.reports.common import Options, by_cause, headline, hint_lines, split_by_news
-from living_memory.reports.news import is_staged
 from living_memory.reports.reading_order import Arranged, arrange, closing, for_the_same_checks
 from living_memory.text import printable
 
@@ -36,7 +35,7 @@ def render(report: Report, options: Options) -> str:
 
 def _in_sight(result: Result, always_shown: set[Finding], options: Options) -> tuple[Finding, ...]:
     if options.length == "news":
-        caused = sum(bool(finding.new) or is_staged(finding) for finding in result.findings)
+        caused = sum(bool(finding.new) or finding.is_staged for finding in result.findings)
         return result.findings[: max(_KNOWN_IN_NEWS, caused)]
     return tuple(finding for finding in result.findings if options.length == "whole" or finding in always_shown)
 
