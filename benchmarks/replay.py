@@ -1,7 +1,9 @@
 """Replays a repository's last commits, each as a staged change after the one before: `replay.py [options] CLONE...`."""
 
 import argparse
+import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -19,23 +21,24 @@ HOOK = [TOOL, "hook", "--sync"]
 UNGATED = [TOOL, "hook", "--sync", "--dry-run"]
 
 
-def staged_in_turn(clone: Path, root: Path, commits: int) -> Iterator[str]:
+def staged_in_turn(clone: Path, root: Path, commits: int, *, is_warm: bool = True) -> Iterator[str]:
     """HEAD then moves on to the real commit, with its message, dates and parents."""
     inputs.git(root.parent, "clone", "-q", "--shared", "--no-checkout", str(clone), root.name)
     listed = subprocess.check_output(["git", "rev-list", "--first-parent", f"-{commits + 1}", "HEAD"], cwd=root)
     first, *rest = listed.decode().split()[::-1]
     inputs.git(root, "checkout", "-q", "--detach", first)
-    for _ in range(2):  # The backlog is told once.
+    if is_warm:
         timed(root, HOOK)
+        timed(root, HOOK)  # The backlog is told once.
     for commit in rest:
         inputs.git(root, "read-tree", "-u", "--reset", commit)
         yield commit
         inputs.git(root, "update-ref", "HEAD", commit)
 
 
-def timed(root: Path, command: list[str]) -> tuple[float, str, str]:
+def timed(root: Path, command: list[str], **variables: str) -> tuple[float, str, str]:
     """Milliseconds, stdout and stderr."""
-    start, environment = time.perf_counter(), {**os.environ, "LIVING_MEMORY_DEBUG": "1"}
+    start, environment = time.perf_counter(), {**os.environ, "LIVING_MEMORY_DEBUG": "1", **variables}
     done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, errors="replace")
     return 1000 * (time.perf_counter() - start), done.stdout, done.stderr
 
@@ -60,6 +63,23 @@ def replay(clone: Path, arguments: argparse.Namespace) -> list[dict[str, float]]
     return rows
 
 
+def verify_pausing(clone: Path) -> None:
+    """Hooks that start without caches, and have next to no budget, must end with the findings of a fresh `check`."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder) / "repo"
+        for _ in staged_in_turn(clone, root, 25, is_warm=False):
+            timed(root, HOOK, LIVING_MEMORY_BUDGET="0.02", CI="")
+        after_hooks = findings(root, "hook")
+        shutil.rmtree(root / ".git/living-memory")
+        if after_hooks != findings(root, "check"):
+            sys.exit(f"In {clone.name}, hooks that paused ended with other findings than a fresh check.")
+
+
+def findings(root: Path, command: str) -> list[object]:
+    report = json.loads(timed(root, [TOOL, command, "--format=json"])[1])
+    return [finding for check in report["checks"] for finding in check["findings"]]
+
+
 def print_row(title: str, rows: list[dict[str, float]]) -> None:
     median, mean = (
         {key: f([row[key] for row in rows]) for key in rows[0]} for f in (statistics.median, statistics.mean)
@@ -75,7 +95,7 @@ def main() -> None:
     parser.add_argument("clones", nargs="+", type=Path, metavar="CLONE")
     parser.add_argument("--commits", type=int, default=200)
     parser.add_argument("--agnix", metavar="PROGRAM", help="also time this")
-    parser.add_argument("--verify", action="store_true", help="stop if a full run says something else than the gate")
+    parser.add_argument("--verify", action="store_true", help="stop if the gate or a pause changes what is said")
     parser.add_argument("--reasons", type=int, metavar="N", help="list the most frequent reasons for a full run")
     arguments = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -83,6 +103,8 @@ def main() -> None:
     everything = []
     for clone in arguments.clones:
         everything += (rows := replay(clone.resolve(), arguments))
+        if arguments.verify:
+            verify_pausing(clone.resolve())
         print_row(clone.name.replace("+", "/"), rows)
     print_row("All", everything)
 
