@@ -7,6 +7,8 @@ from living_memory.git.disk import MIB, decode
 from living_memory.git.tree import Tree
 from living_memory.memory.files import MemoryFile, Mention
 
+_WORD = re.compile(r"[^\W_]+")
+
 
 def exposed_by_the_change(tree: Tree) -> Callable[[MemoryFile, Mention], bool]:
     """A memory file that has moved can also break its own links."""
@@ -22,10 +24,12 @@ def exposed_by_the_change(tree: Tree) -> Callable[[MemoryFile, Mention], bool]:
             lost |= _words(" ".join(old.difference(*new)))
 
     def is_exposed(file: MemoryFile, mention: Mention) -> bool:
-        return tree.prefix + file.path in added or _words(mention.last_name) <= lost
+        return tree.prefix + file.path in added or set(_WORD.findall(mention.last_name.lower())) <= lost
 
     return is_exposed
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", text.lower()))
+    """Also without the punctuation inside them, since the heading `Node.js` has the anchor `nodejs`."""
+    lowered = text.lower()
+    return set(_WORD.findall(lowered + " " + re.sub(r"[^\w\s-]", "", lowered)))
