@@ -15,6 +15,8 @@ from living_memory.text import shell
 if TYPE_CHECKING:
     from living_memory.memory.referrers import Referrer
 
+STAGED = "git diff --cached --stat"
+
 
 def ours(project: Project, command: str) -> str:
     words = ["living-memory", command]
@@ -32,7 +34,7 @@ def explain(project: Project, subject: str) -> str:
 def show(commit: Commit) -> str:
     if commit.id:
         return f"git show --stat {commit.id[:10]}"
-    return "git diff --cached --stat"
+    return STAGED
 
 
 def archive(project: Project, subject: str, reason: str, *, with_aioson: bool = False) -> str:

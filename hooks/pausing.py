@@ -11,10 +11,10 @@ from living_memory.checks import Report
 from living_memory.checks.tally import Check
 from living_memory.cli.running import run_checks
 from living_memory.errors import Problem, UsageError
+from living_memory.finding import Result, Status
 from living_memory.git.budget import Paused
 from living_memory.git.cache import Cache
 from living_memory.project import Project
-from living_memory.reports.news import of_stale_references
 
 _T = TypeVar("_T")
 _BUDGET = 1.5
@@ -66,9 +66,10 @@ def _within(seconds: float, project: Project, work: Callable[[], _T]) -> _T | No
 
 def broken_by_the_change(project: Project) -> Report | None:
     """The references that the staged change breaks, if any."""
-    from living_memory.checks.stale_references import CHECK, broken_since
+    from living_memory.checks.stale_references import CHECK, broken_since, with_findings
 
     findings = _within(_BUDGET_FOR_THE_CHANGE, project, lambda: broken_since(project, project.git.head or ""))
     if not findings:
         return None
-    return Report(project, {CHECK.name: CHECK}, (of_stale_references(findings),), only=(CHECK.name,))
+    result = with_findings(Result(CHECK.name, Status.OK), findings)
+    return Report(project, {CHECK.name: CHECK}, (result,), only=(CHECK.name,))

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from living_memory.checks import hints
 from living_memory.checks.tally import Check, Tally
 from living_memory.edits import GENERATED
-from living_memory.finding import PERSONAL, Finding, Ignored, Result
+from living_memory.finding import PERSONAL, Finding, Ignored, Result, Status, repairable
 from living_memory.memory.agents import Role
 from living_memory.memory.files import Dated, MemoryFile, Name
 from living_memory.memory.pages import Pages
 from living_memory.project import Project
+from living_memory.text import count
 
 if TYPE_CHECKING:
     from living_memory.checks.stale_references.proof import Proof
@@ -55,6 +56,12 @@ def broken_since(project: Project, base: str) -> list[Finding]:
         if files := project.files:
             _report(tally, files, prove(alone, files, only_the_change=True))
     return [finding for finding in tally.findings if finding.is_staged]
+
+
+def with_findings(result: Result, findings: list[Finding]) -> Result:
+    """For those of `broken_since`, which the check's own summary has not counted."""
+    summary = "; ".join((count(len(findings), "stale reference"), *repairable(findings)))
+    return result._replace(status=Status.WARN, summary=summary, summary_is_sentence=False, findings=tuple(findings))
 
 
 def _judge_memory_files(tally: Tally) -> None:

@@ -127,11 +127,13 @@ def _unless_binary(data: bytes) -> bytes:
 def _reason_in_text(watch: Watch, path: str, old: bytes, new: bytes) -> str:
     before, after = set(old.split(b"\n")), set(new.split(b"\n"))
     removed, added = b"\n".join(before - after), b"\n".join(after - before)
-    if watch.has_a_word_of(path, removed + b"\n" + added):
+    if watch.touches_lines_with(path, removed + b"\n" + added):
         return path
     held, absent = watch.maybe_lost(path, removed), watch.maybe_gained(added)
-    if differing := _found(held | absent, path, new) ^ held:
-        return f"{min(differing)[1]} in {path}"
+    found = _found(held | absent, path, new)
+    lost, gained = held - found, found - held
+    if lost or gained:
+        return f"{min(lost | gained)[1]} in {path}"
     return ""
 
 

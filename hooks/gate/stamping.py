@@ -8,7 +8,6 @@ from math import inf
 from living_memory.checks import Report
 from living_memory.dates import from_epoch
 from living_memory.finding import Result
-from living_memory.git.disk import MIB
 from living_memory.git.run import Git
 from living_memory.git.tree import Tree
 from living_memory.hooks.gate.stamp import Stamp, path_for
@@ -50,8 +49,7 @@ def stamp_of(report: Report, due: datetime | None = None) -> Stamp:
 
 
 def _time_of(git: Git, commit: str) -> int:
-    header = git.blob(commit, MIB)[1].partition(b"\n\n")[0]
-    found = re.search(rb"(?m)^committer .* (\d+) \S+$", header)
+    found = re.search(r" (\d+) \S+$", "".join(git.header_of(commit)["committer"]))
     return int(found[1]) if found else 0
 
 

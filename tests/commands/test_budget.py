@@ -144,13 +144,24 @@ def test_hooks_that_went_on_over_several_commits_tell_each_finding_of_a_fresh_ch
     assert sorted(told) == sorted(f"AGENTS.md:{found['line']} names {found['reference']}" for found in fresh)
 
 
-def test_since_finds_what_a_branch_broke_in_a_clone_of_only_its_base_and_head(shop, tmp_path):
+@pytest.mark.parametrize("is_merged", [True, False])
+def test_since_needs_only_the_base_and_a_commit_that_merges_into_it(shop, tmp_path, is_merged):
     shop.git("checkout", "-qb", "work")
     move(shop, "lib/c.ts", "core/c.ts")
     shop.commit()
-    stage_work(shop)
-    shop.commit()
+    shop.git("checkout", "-q", "main")
+    start(shop, {}, "lib/a.ts")  # The branch lacks this file, but has not removed it.
+    shop.git("checkout", "-qb", "request", "main" if is_merged else "work")
+    shop.git("merge", "-q", "--no-edit", "work")
     clone = shop.clone(tmp_path / "ci", "--depth=1", "--no-single-branch")
     done = clone.run("check", "--since", "origin/main", "--strict")
-    assert (done.code, "moves lib/c.ts to core/c.ts." in done.out, "lib/a.ts" in done.out) == (1, True, False)
-    assert "The stale references are those that resolved at origin/main." in done.out
+    assert (done.code, "moves lib/c.ts to core/c.ts." in done.out) == (int(is_merged), is_merged)
+    assert "lib/a.ts" not in done.out
+    assert "Not everything was judged" in done.out or "Nothing was judged" in done.out
+
+
+def test_a_paused_hook_tells_of_a_heading_with_punctuation_inside_a_word(shop):
+    start(shop, {"CLAUDE.md": "See [it](guide.md#nodejs-setup).\n", "guide.md": "# Guide\n## Node.js setup\n"})
+    shop.git("add", shop.write("guide.md", "# Guide\n"))
+    said = shop.ok("hook")
+    assert ("nodejs-setup" in said, "lib/a.ts" in said) == (True, False)

@@ -5,9 +5,8 @@ from living_memory.checks import Report
 from living_memory.cli.running import add_report_options, judged_tree, open_project, run_checks, show, write_reports
 from living_memory.cli.terminal import progress
 from living_memory.errors import Problem
-from living_memory.git.run import UnconnectedError
 from living_memory.project import Project
-from living_memory.reports.news import compared_with, compared_without_history
+from living_memory.reports.news import compared_with, compared_with_a_parent
 
 ABOUT = "Run the checks. Changes nothing in the working tree."
 EXAMPLES = (
@@ -51,10 +50,12 @@ def _since(project: Project, report: Report, revision: str) -> Report:
             return compared_with(project, report, project.git.merge_base(revision))._replace(since=revision)
     except Problem as problem:
         note = f"What is new cannot be told, so this is the full report. {problem}"
-        if isinstance(problem, UnconnectedError) and project.git.boundary:
-            report = compared_without_history(project, report, project.git.commit_of(revision))
-            note = f"The stale references are those that resolved at {revision}. Of other findings, what is new cannot "
-            note += f"be told. {problem}"
+        base = project.git.commit_of(revision)
+        if project.git.boundary and base and base in project.git.header_of(project.git.head or "")["parent"]:
+            report = compared_with_a_parent(project, report, base)
+            note = (
+                f"The stale references resolved at {revision}. Of other findings, what is new cannot be told. {problem}"
+            )
         return report._replace(notes=(note, *report.notes))
 
 

@@ -4,6 +4,7 @@ import copy
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -17,7 +18,7 @@ from living_memory.git.cache import WORTH_SAVING, Cache
 from living_memory.git.checkout import Checkout
 from living_memory.git.commits import Commits
 from living_memory.git.diff import Change
-from living_memory.git.disk import read_text
+from living_memory.git.disk import MIB, decode, read_text
 from living_memory.git.setup import COMMAND, ENVIRONMENT, clean_environment, ignore_files, start
 from living_memory.text import shell
 
@@ -41,10 +42,6 @@ _NO_GIT = "git was not found, so history cannot be read. Put git on PATH."
 
 class GitError(Problem):
     pass
-
-
-class UnconnectedError(GitError):
-    """Two commits share no history, as far as this clone has it."""
 
 
 class Gap(NamedTuple):
@@ -131,6 +128,14 @@ class Git:
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return self.text(*asked, ok=(0, 1, 128)).strip()
 
+    def header_of(self, commit: str) -> defaultdict[str, list[str]]:
+        """The commit's own fields, such as `parent`, which a shallow clone would otherwise hide."""
+        fields = defaultdict(list)
+        for line in decode(self.blob(commit, MIB)[1]).partition("\n\n")[0].split("\n"):
+            name, _, value = line.partition(" ")
+            fields[name].append(value)
+        return fields
+
     @cached_property
     def merging(self) -> list[str]:
         """The commits that an unfinished merge brings in. A pre-merge-commit hook has them only in its environment."""
@@ -145,7 +150,7 @@ class Git:
             raise GitError(f"There is no commit {revision} in this clone. {advice}")
         base = self.text("merge-base", other, self.head or "", ok=(0, 1)).strip()
         if not base:
-            raise UnconnectedError(f"{revision} shares no history with HEAD. {advice}")
+            raise GitError(f"{revision} shares no history with HEAD. {advice}")
         return base
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), is_recent: bool = False) -> bytes:
@@ -161,17 +166,14 @@ class Git:
         *,
         is_recent: bool,
     ) -> bytes:
-        """GitPython reads history. It is not worth importing for the files of today, or for a few commits."""
-        command = next(word for word in arguments if not word.startswith("-") and "=" not in word)
-        names_a_few = "--stdin" in arguments and stdin.count(b"\n") <= _A_FEW
-        if command in _OF_HISTORY and not (is_recent or names_a_few):
+        if _reads_much_history(arguments, stdin) and not is_recent:
             code, output, errors = self._through_gitpython(arguments, stdin, variables)
         else:
             with self._start(arguments, variables) as process:
                 output, errors = process.communicate(stdin)
             code = process.returncode
         if code not in ok:
-            raise GitError(self._explain(command, os.fsdecode(errors)))
+            raise GitError(self._explain(_command_in(arguments), os.fsdecode(errors)))
         return output
 
     def _start(self, arguments: Sequence[str], variables: Mapping[str, str]) -> "subprocess.Popen[bytes]":
@@ -337,3 +339,13 @@ class Git:
             commit: [item._replace(path=item.path[len(prefix) :]) for item in changes if item.path.startswith(prefix)]
             for commit, changes in commits.items()
         }
+
+
+def _command_in(arguments: Sequence[str]) -> str:
+    return next(word for word in arguments if not word.startswith("-") and "=" not in word)
+
+
+def _reads_much_history(arguments: Sequence[str], stdin: bytes) -> bool:
+    """GitPython reads history. It is not worth importing for the files of today, or for a few commits."""
+    names_a_few = "--stdin" in arguments and stdin.count(b"\n") <= _A_FEW
+    return _command_in(arguments) in _OF_HISTORY and not names_a_few

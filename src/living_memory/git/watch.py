@@ -114,8 +114,9 @@ class Watch:
     def has_absent_words(self) -> bool:
         return bool(self._absent_words or self._absent_letters)
 
-    def has_a_word_of(self, path: str, lines: bytes) -> bool:
-        return any(word in _letters(lines) for word in self._words_by_path.get(path, ()))
+    def touches_lines_with(self, path: str, changed: bytes) -> bool:
+        text = _letters(changed)
+        return any(word in text for word in self._words_by_path.get(path, ()))
 
     def maybe_lost(self, path: str, removed: bytes) -> set[Sought]:
         """The words that this file held, and may have lost with these lines."""

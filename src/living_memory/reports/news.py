@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from living_memory import checks
-from living_memory.checks import Report
-from living_memory.finding import Finding, Result, Status, repairable
+from living_memory.checks import Report, hints
+from living_memory.finding import Finding, Status
 from living_memory.git.run import GitError
 from living_memory.project import Project
-from living_memory.text import count
 
 # From the closest likeness to the loosest: the same finding, on an edited line, and moved to another file.
 _LIKENESS: tuple[Callable[[Finding], object], ...] = (
@@ -34,23 +33,21 @@ def compared_with(project: Project, report: Report, commit: str) -> Report:
     return report._replace(results=tuple(results))
 
 
-def compared_without_history(project: Project, report: Report, commit: str) -> Report:
-    """Adds the references that resolved at that commit and do not now, for a clone that has nothing in between."""
-    from living_memory.checks.stale_references import CHECK, broken_since
+def compared_with_a_parent(project: Project, report: Report, parent: str) -> Report:
+    """Adds the references that HEAD broke, in a shallow clone that has fetched HEAD and that parent separately."""
+    from living_memory.checks.stale_references import CHECK, broken_since, with_findings
 
     results = list(report.results)
     for at, result in enumerate(results):
-        is_its_result = result.name == CHECK.name and result.status is not Status.ERROR
-        if is_its_result and (broken := broken_since(project, commit)):
-            findings = {item.fingerprint: item for item in (*result.findings, *broken)}
-            results[at] = of_stale_references(list(findings.values()))._replace(params=result.params)
+        if result.name != CHECK.name or result.status is Status.ERROR:
+            continue
+        findings = {finding.fingerprint: finding for finding in result.findings}
+        for finding in broken_since(project, parent):
+            hint = finding.hint.replace(hints.STAGED, f"git diff --stat {parent[:10]}")
+            findings[finding.fingerprint] = finding._replace(hint=hint)
+        if findings:
+            results[at] = with_findings(result, list(findings.values()))
     return report._replace(results=tuple(results))
-
-
-def of_stale_references(findings: list[Finding]) -> Result:
-    """For a clone without history, where the check's own summary would say that little was judged."""
-    summary = "; ".join((count(len(findings), "stale reference"), *repairable(findings)))
-    return Result("stale_references", Status.WARN, summary, summary_is_sentence=False, findings=tuple(findings))
 
 
 def _as_now(finding: Finding, renamed: Mapping[str, str], prefix: str) -> Finding:
