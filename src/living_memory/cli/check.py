@@ -53,9 +53,7 @@ def _since(project: Project, report: Report, revision: str) -> Report:
         base = project.git.commit_of(revision)
         if project.git.boundary and base and base in project.git.header_of(project.git.head or "")["parent"]:
             report = compared_with_a_parent(project, report, base)
-            note = (
-                f"The stale references resolved at {revision}. Of other findings, what is new cannot be told. {problem}"
-            )
+            note = f"The stale references are new. Of other findings, that cannot be told. {problem}"
         return report._replace(notes=(note, *report.notes))
 
 
