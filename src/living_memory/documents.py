@@ -14,7 +14,10 @@ _LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
 def from_json(text: str) -> Table:
     """Takes comments and trailing commas too, as TypeScript and Deno do."""
     try:
-        found = json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
+        try:
+            found = json.loads(text)  # Stripping takes many times as long.
+        except ValueError:
+            found = json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
     except RecursionError as error:
         raise ValueError from error
     if not isinstance(found, dict):
