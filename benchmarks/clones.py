@@ -15,7 +15,16 @@ from run import BARE, TOOL, Case, forget, measure, print_row, time_case
 def copies_of(clones: list[Path]) -> Iterator[Path]:
     for clone in clones:
         with tempfile.TemporaryDirectory() as folder:
-            inputs.git(Path(folder), "clone", "-q", "--shared", str(clone.resolve()), clone.name)
+            inputs.git(
+                Path(folder),
+                "-c",
+                "advice.detachedHead=false",
+                "clone",
+                "-q",
+                "--shared",
+                str(clone.resolve()),
+                clone.name,
+            )
             yield Path(folder) / clone.name
 
 
