@@ -1,5 +1,6 @@
 """The one boundary where errors become messages and exit codes."""
 
+import atexit
 import gc
 import io
 import os
@@ -9,7 +10,7 @@ from living_memory.cli import BRIEFED_AGENTS, command_in, options_in
 
 
 def console() -> None:
-    # One short run makes no cycles worth collecting, and has nothing to tear down but its streams.
+    # One short run makes no cycles worth collecting, and has nothing to tear down but its streams and files.
     gc.disable()
     if sys.getfilesystemencoding() != "utf-8":  # Paths must compare equal to the text that names them.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -22,6 +23,7 @@ def console() -> None:
             stream.flush()
         except (OSError, AttributeError):
             pass
+    atexit._run_exitfuncs()  # Removes scratch folders.
     os._exit(code)
 
 

@@ -1,5 +1,6 @@
 """The time after which a hook gives up."""
 
+import atexit
 import os
 import signal
 import sys
@@ -20,6 +21,7 @@ def giving_up(seconds: float, last_words: Callable[[], None]) -> Iterator[None]:
         first.acquire()  # The later of the signal and the timer waits here, so that it cannot cut the last words short.
         try:
             last_words()
+            atexit._run_exitfuncs()  # Removes scratch folders.
         finally:
             os._exit(0)
 

@@ -112,7 +112,7 @@ def test_a_read_that_failed_is_not_tried_again(repo, tmp_path, monkeypatch):
     repo.write(".git/index", "damaged" * 20)
     monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
     assert set(statuses(repo)) == {"error"}
-    assert (tmp_path / "trace").read_text().count("ls-files -zo") == 1
+    assert (tmp_path / "trace").read_text().count("ls-files -zt") == 1
 
 
 def test_a_failed_check_keeps_its_params(repo):

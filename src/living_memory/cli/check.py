@@ -2,9 +2,10 @@ from argparse import ArgumentParser, Namespace
 
 from living_memory import checks
 from living_memory.checks import Report
-from living_memory.cli.running import add_report_options, judged_tree, open_project, run_checks, show, write_reports
+from living_memory.cli.running import add_report_options, open_project, run_checks, show, write_reports
 from living_memory.cli.terminal import progress
 from living_memory.errors import Problem
+from living_memory.memory.judged_tree import judged_tree
 from living_memory.project import Project
 from living_memory.reports.news import compared_with, compared_with_a_parent
 

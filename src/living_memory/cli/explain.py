@@ -7,11 +7,12 @@ from living_memory.archive.entries import entries_named
 from living_memory.checks import Report
 from living_memory.checks.rule_loading.contexts import contexts
 from living_memory.cli.arguments import add_text_or_json
-from living_memory.cli.running import judged_tree, mention_bad_settings, open_project, run_checks
+from living_memory.cli.running import mention_bad_settings, open_project, run_checks
 from living_memory.cli.subjects import note_spellings, rule_spellings, unknown
 from living_memory.cli.terminal import emit, progress
 from living_memory.errors import Problem
 from living_memory.git.checkout import relative
+from living_memory.memory.judged_tree import judged_tree
 from living_memory.project import Project
 from living_memory.reports.explain import render_contexts, render_explanation
 

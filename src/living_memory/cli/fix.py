@@ -6,16 +6,17 @@ from living_memory import checks
 from living_memory.checks import Report
 from living_memory.checks.stale_references import in_memory_files
 from living_memory.cli.arguments import add_dry_run
-from living_memory.cli.running import add_only, judged_tree, open_project, run_checks
+from living_memory.cli.running import add_only, open_project, run_checks
 from living_memory.cli.subjects import rule_spellings, unknown
 from living_memory.cli.terminal import complain, say, say_diff
 from living_memory.edits import GENERATED, Lines
 from living_memory.errors import Problem
 from living_memory.finding import Finding, Status
 from living_memory.git.disk import MIB
-from living_memory.git.run import GitError
+from living_memory.git.run import Git, GitError
 from living_memory.git.staging import announce
 from living_memory.git.tree import Tree, working_tree
+from living_memory.memory.judged_tree import judged_tree
 from living_memory.memory.page_parser import parse_page
 from living_memory.memory.repairs import Repairs
 from living_memory.project import Project
@@ -52,12 +53,13 @@ def run(arguments: Namespace) -> int:
             findings = _carrying_over(findings)
         repairs, left = _plan(project, findings)
         renames = {project.tree.entry_of(old): new for old, new in repairs.renames}
-        tracked = {old: new for old, new in renames.items() if old in project.tree.files}
+        real_git = Git(project.checkout)  # That of the project may have a scratch index.
+        tracked = {old: new for old, new in renames.items() if old in real_git.tracked}
         if not arguments.dry_run:
             repairs.apply()
         _show(project, repairs)
         if tracked and not arguments.dry_run:
-            _announce(project, tracked)
+            _announce(real_git, tracked)
         repaired += len(findings) - len(left)
         if wanted:
             wanted |= {f"rule:{rename.to}" for rename in repairs.renames}
@@ -93,11 +95,11 @@ def _carrying_over(own: list[Finding]) -> list[Finding]:
     return carried + [finding for finding in own if finding.subject not in waiting]
 
 
-def _announce(project: Project, renames: dict[str, str]) -> None:
+def _announce(git: Git, renames: dict[str, str]) -> None:
     """Tells git about renamed files. Otherwise `git commit -a` would commit only the old names' deletion."""
-    names = list(map(working_tree(project.git).entry_of, renames.values()))
+    names = list(map(working_tree(git).entry_of, renames.values()))
     try:
-        announce(project.git, dict(zip(renames, names, strict=True)))
+        announce(git, dict(zip(renames, names, strict=True)))
         say(f"git was told of {some(names)}, so that `git commit -a` keeps it. Before a `git stash`, `git add` it.")
     except GitError as error:
         say(f"Add {some(names, 50)} to git yourself, or your next commit may lose it. {error}")

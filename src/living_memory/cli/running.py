@@ -13,9 +13,7 @@ from living_memory.cli.terminal import complain, emit, progress, wants_colour
 from living_memory.errors import Problem, describe
 from living_memory.git.checkout import Checkout, find_checkout, relative
 from living_memory.git.run import Git
-from living_memory.git.tree import Tree, shared_tree, working_tree
-from living_memory.memory.discovery import IMPORTABLE
-from living_memory.memory.places import folder_of, may_be_memory
+from living_memory.git.tree import Tree, working_tree
 from living_memory.project import Project
 from living_memory.reports import FORMATS
 from living_memory.reports.common import Options
@@ -102,15 +100,6 @@ def open_project(arguments: Namespace, open_tree: Callable[[Git], Tree] = workin
 
 def project_in(checkout: Checkout, arguments: Namespace, open_tree: Callable[[Git], Tree]) -> Project:
     return project_at(checkout, arguments.config, arguments.now or datetime.now(timezone.utc), open_tree)
-
-
-def judged_tree(git: Git) -> Tree:
-    """For verdicts on the working tree, which one developer's own settings and scripts must not change."""
-    return shared_tree(git, _is_memory)
-
-
-def _is_memory(path: str) -> bool:
-    return path.endswith(IMPORTABLE) or may_be_memory(path) or folder_of(f"{path}/x") is not None
 
 
 def mention_bad_settings(project: Project) -> None:

@@ -88,11 +88,12 @@ class Commit(NamedTuple):
     """None for the staged change."""
     day: date | None
     subject: str
+    """For the staged change, what to call it."""
 
     @property
     def title(self) -> str:
         if not self.id:
-            return "This commit"
+            return self.subject
         subject = self.subject
         if len(subject) > _LONGEST_TITLE:
             subject = f"{subject[:_LONGEST_TITLE]}..."

@@ -111,7 +111,8 @@ def read_touches(chain: Chain, since: datetime | None, until: datetime | None) -
 
 
 def with_staged(tree: Tree, touches: dict[str, list[Moment]], now: datetime) -> dict[str, list[Moment]]:
-    staged = sorted(tree.checkout.own(_not_only_moved(tree.staged)))
+    """An unstaged edit may be a passing one, and is no sign of work."""
+    staged = sorted(tree.checkout.own(set(_not_only_moved(tree.staged)) - tree.git.unstaged))
     if not staged:
         return touches
     newest = {path: [Moment(now, None), *touches.get(path, ())] for path in staged}

@@ -138,7 +138,7 @@ class History:
 
     def _described(self, id: str | None) -> Commit:
         if not id:
-            return Commit(None, None, "")
+            return Commit(None, None, "The uncommitted change" if self.git.unstaged else "This commit")
         time, subject = self.answers[id]
         return Commit(id, from_epoch(time).date(), subject)
 

@@ -65,8 +65,11 @@ class Git:
         self.gap: Gap | None = None
         self.usable = False
         self._reader: BlobReader | None = None
-        self._cut_off: dict[str, str] = {}
-        """The variables that make git take HEAD for the first commit, in a copy from `without_history`."""
+        self.unstaged: frozenset[str] = frozenset()
+        """The paths from the top whose changes count as staged, although they are only in the working tree."""
+        self._variables: dict[str, str] = {}
+        """Those that point git to a scratch index, or cut its history off."""
+        self._scratch: object = None
         if checkout.top is None:
             advice = "Not a git repository, so history is left out. Run `git init` and commit to include it."
             self.gap = Gap("absent", advice)
@@ -107,8 +110,15 @@ class Git:
                 file.write(f"{head}\n".encode())
             shallow = self.at(head)
             shallow.boundary = frozenset([head])
-            shallow._cut_off = {"GIT_SHALLOW_FILE": path}
+            shallow._variables = self._variables | {"GIT_SHALLOW_FILE": path}
             yield shallow
+
+    def redirect(self, scratch: object, variables: dict[str, str], unstaged: frozenset[str]) -> None:
+        """From now on git uses another index and other objects, which exist for as long as `scratch` is held."""
+        self._scratch, self._variables, self.unstaged = scratch, variables, unstaged
+        self._reader = None
+        for name in ("index", "tracked"):
+            vars(self).pop(name, None)
 
     @cached_property
     def commits(self) -> Commits:
@@ -117,7 +127,7 @@ class Git:
 
     def cache(self, name: str, inputs: object = None, *, is_resumable: bool = False) -> Cache:
         """A cache for what was read from history. Deepening a shallow clone empties it."""
-        if self._cut_off:  # It must not replace the cache of the whole history.
+        if "GIT_SHALLOW_FILE" in self._variables:  # It must not replace the cache of the whole history.
             return Cache(self.checkout, "")
         return Cache(self.checkout, name, [sorted(self.boundary), inputs], is_resumable=is_resumable)
 
@@ -155,7 +165,7 @@ class Git:
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), is_recent: bool = False) -> bytes:
         """With `is_recent`, the command reads only the commits since an earlier run."""
-        return self._run(arguments, stdin, ok, self._cut_off, is_recent=is_recent)
+        return self._run(arguments, stdin, ok, self._variables, is_recent=is_recent)
 
     def _run(
         self,
@@ -213,18 +223,18 @@ class Git:
                 with open(os.path.join(common, name), "wb") as file:
                     file.write(text.encode())
             places = {"GIT_DIR": self.checkout.git_dir or "", "GIT_COMMON_DIR": common}
-            places["GIT_OBJECT_DIRECTORY"] = os.environ.get("GIT_OBJECT_DIRECTORY", self._objects)
+            places["GIT_OBJECT_DIRECTORY"] = os.environ.get("GIT_OBJECT_DIRECTORY", self.objects)
             bare = ("--bare", "-c", "attr.tree=", *arguments)
-            return self._run(bare, stdin, (0,), places | self._cut_off, is_recent=False)
+            return self._run(bare, stdin, (0,), places | self._variables, is_recent=False)
 
     @property
-    def _objects(self) -> str:
+    def objects(self) -> str:
         return os.path.join(self.checkout.common_dir, "objects")
 
     @cached_property
     def is_partial(self) -> bool:
         """Each release of git words a missing object differently, but a partial clone always marks its packs."""
-        packs = os.path.join(self._objects, "pack")
+        packs = os.path.join(self.objects, "pack")
         return os.path.isdir(packs) and any(name.endswith(".promisor") for name in os.listdir(packs))
 
     def _explain(self, command: str, errors: str) -> str:
@@ -308,7 +318,7 @@ class Git:
     def _take_the_reader(self) -> BlobReader:
         """It is put back only when it has no more answers to give, since a caller may stop early."""
         reader, self._reader = self._reader, None
-        return reader or BlobReader(self._start(("cat-file", "--batch"), self._cut_off))
+        return reader or BlobReader(self._start(("cat-file", "--batch"), self._variables))
 
     def _size_from(self, reader: BlobReader) -> int | None:
         try:

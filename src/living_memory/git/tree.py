@@ -7,7 +7,7 @@ import os
 import posixpath
 import stat
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Literal
 
@@ -280,11 +280,8 @@ def working_tree(git: Git, on_disk: Callable[[str], bool] = lambda path: True) -
     return Tree(git, git.index, kept_off, on_disk)
 
 
-def shared_tree(git: Git, is_memory: Callable[[str], bool]) -> Tree:
-    """The files on disk that a hook and CI see too, and new memory that is neither staged nor ignored."""
-    if not git.usable:
-        return working_tree(git)
-    new = filter(is_memory, git.paths("ls-files", "-zo", "--exclude-standard"))
+def shared_tree(git: Git, new: Iterable[str]) -> Tree:
+    """The files on disk that a hook and CI see too, and these untracked ones."""
     seen = {""}
     for path in (*git.index, git.checkout.prefix[:-1], *(git.checkout.prefix + name for name in new)):
         while path not in seen:
