@@ -1,6 +1,6 @@
 """A file that some agent reads, what its text holds, and what it names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -96,6 +96,19 @@ class Mark(NamedTuple):
     """With `first`, the lines that it covers, counted from 0. They are equal if it covers no text."""
 
 
+class Listing(NamedTuple):
+    """Names that stand side by side, and may be those of a folder's members."""
+
+    line: int
+    end: int
+    within: str
+    """The folder that a drawing puts them in."""
+    names: Sequence[str]
+    is_hedged: bool
+    """Its wording says that it is a selection."""
+    is_drawn: bool = False
+
+
 class Page(NamedTuple):
     """What is parsed out of a memory file's text. It depends on the file's bytes alone."""
 
@@ -119,6 +132,7 @@ class Page(NamedTuple):
     body: Body = Body()
     hooks: tuple[Mention, ...] = ()
     """The scripts of the hooks in its front matter. They join `mentions` if an agent runs them."""
+    lists: tuple[Listing, ...] = ()
 
 
 class Dated(NamedTuple):

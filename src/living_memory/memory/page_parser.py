@@ -10,6 +10,7 @@ from living_memory.memory.agent_settings import mentions_in_hooks, mentions_in_s
 from living_memory.memory.bodies import body_in
 from living_memory.memory.claude_front_matter import globs_in, read_keys
 from living_memory.memory.files import KindOfMention, Page
+from living_memory.memory.lists import lists_in
 from living_memory.memory.markdown import blocks_of
 from living_memory.memory.marks import marks_in
 from living_memory.memory.mentions import mentions_in
@@ -40,7 +41,8 @@ def parse_page(data: bytes, size: int, kinds: Sequence[KindOfMention] = ()) -> P
     except Problem as problem:
         return page._replace(problem=str(problem))
     marks = marks_in(lines, passages, front_matter_lines(page.head))
-    return page._replace(mentions=tuple(mentions), marks=tuple(marks), body=body_in(text))
+    lists = tuple(lists_in(passages, mentions))
+    return page._replace(mentions=tuple(mentions), marks=tuple(marks), lists=lists, body=body_in(text))
 
 
 def parse_settings(data: bytes, size: int) -> Page:

@@ -7,7 +7,7 @@ from living_memory.errors import Problem
 from living_memory.git.cache import Cache
 from living_memory.git.disk import MIB, encode
 from living_memory.git.tree import Tree
-from living_memory.memory.files import Body, KindOfMention, Mark, Mention, Page
+from living_memory.memory.files import Body, KindOfMention, Listing, Mark, Mention, Page
 
 
 class Pages:
@@ -32,6 +32,7 @@ class Pages:
             mentions=tuple(map(Mention._make, page.mentions)),
             hooks=tuple(map(Mention._make, page.hooks)),
             marks=tuple(map(Mark._make, page.marks)),
+            lists=tuple(map(Listing._make, page.lists)),
             claude_globs=tuple(page.claude_globs),
             claude_keys=tuple(page.claude_keys),
             body=Body(*page.body),
