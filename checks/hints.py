@@ -15,8 +15,6 @@ from living_memory.text import shell
 if TYPE_CHECKING:
     from living_memory.memory.referrers import Referrer
 
-STAGED = "git diff --cached --stat"
-
 
 def ours(project: Project, command: str) -> str:
     words = ["living-memory", command]
@@ -34,7 +32,12 @@ def explain(project: Project, subject: str) -> str:
 def show(commit: Commit) -> str:
     if commit.id:
         return f"git show --stat {commit.id[:10]}"
-    return STAGED
+    return "git diff --cached --stat"
+
+
+def review(project: Project) -> str:
+    """With `--all`, it shows every finding, before and after its commit is made."""
+    return ours(project, "review --all")
 
 
 def archive(project: Project, subject: str, reason: str, *, with_aioson: bool = False) -> str:

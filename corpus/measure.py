@@ -1,4 +1,4 @@
-"""Runs stale_references on the labelled commits, and prints its precision and recall. It fetches nothing."""
+"""Runs stale_references and review on the labelled commits, and prints how well they do. It fetches nothing."""
 
 import argparse
 import subprocess
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from labels import TABLE, Label, Place, read_labels
+from leads import audited, by_repository, print_leads, replay
 from rewrites import UNDONE, Rewrite, RewriteLabel, read_rewrites, rewrites_in, with_the_parents_markdown
 
 from living_memory.checks import project_at
@@ -131,11 +132,24 @@ def print_repairable(labelled: Sequence[tuple[Label, Run]]) -> None:
     print(f"fix can repair {repairable} findings in the repositories of the draws.\n")
 
 
+def measure_leads(folder: Path, tables: Path) -> None:
+    coedits, audit = by_repository(tables / "coedits.tsv"), by_repository(tables / "audit.tsv")
+    with ProcessPoolExecutor() as pool:
+        replays = list(pool.map(replay, [clone_of(folder, name) for name in coedits], coedits.values()))
+        audits = list(pool.map(audited, [clone_of(folder, name) for name in audit], audit.values()))
+    if any(replays) or any(audits):
+        print_leads(replays, audits)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="dev.py corpus", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds a full clone of each repository, as OWNER/NAME or OWNER+NAME")
     parser.add_argument("--labels", type=Path, default=TABLE, help="another table than corpus/labels.tsv")
+    parser.add_argument("--only-leads", action="store_true", help="only measure the leads, by the tables beside those")
     arguments = parser.parse_args()
+    measure_leads(arguments.folder, arguments.labels.parent)
+    if arguments.only_leads:
+        return
     labels = read_labels(arguments.labels)
     beside = arguments.labels.with_name("rewrites.tsv")
     rewrites = read_rewrites(beside) if beside.exists() else []

@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,18 +44,18 @@ def _label(row: dict[str, str]) -> RewriteLabel:
     return RewriteLabel(row["sample"], row["repository"], commit, rewrite, is_right)
 
 
-def with_the_parents_markdown(clone: str, commit: str) -> str:
-    """Makes a twin of the commit that leaves existing Markdown files as they were. Only the clone's index is used."""
+def with_the_parents_markdown(clone: str, commit: str, files: Sequence[str] = ("*.md", "*.mdc")) -> str:
+    """Makes a twin of the commit that leaves these files, if they stay, as they were. Only the index is used."""
 
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
         command = ["git", "-C", clone, "-c", "user.name=corpus", "-c", "user.email=corpus@example.invalid", *arguments]
         return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
 
     git("read-tree", commit)
-    if undoing := git("diff-tree", "-p", "--binary", "--diff-filter=M", commit, f"{commit}^", "--", "*.md", "*.mdc"):
+    if undoing := git("diff-tree", "-p", "--binary", "--diff-filter=M", commit, f"{commit}^", "--", *files):
         git("apply", "--cached", "--whitespace=nowarn", stdin=undoing)
     parents = [word for parent in git("rev-parse", f"{commit}^@").decode().split() for word in ("-p", parent)]
-    tree = git("write-tree").decode().strip()
+    tree = git("write-tree", "--missing-ok").decode().strip()
     return git("commit-tree", *parents, "-m", "Twin", tree).decode().strip()
 
 

@@ -176,6 +176,7 @@ def _finding(project: Project, dead: "DeadReference") -> Finding:
         why_left=dead.why_left,
         reference=cause.reference,
         commit=dead.commit,
+        source=dead.removal.path,
         replacement=cause.replacement,
         is_split=cause.is_split,
         cause=done,
@@ -207,7 +208,9 @@ def _hint(project: Project, dead: "DeadReference") -> str:
         advice = "a tool writes this text, so mend its source and run that tool"
     else:
         advice = "edit or delete the line, or keep it with <!-- living-memory: ignore -->"
-    return f"# {advice}\n{hints.show(dead.commit)}"
+    if dead.file.dated:  # `review` leaves personal memory out.
+        return f"# {advice}\n{hints.show(dead.commit)}"
+    return f"# {advice}\n{hints.review(project)}"
 
 
 CHECK = Check(
@@ -217,7 +220,7 @@ CHECK = Check(
     about="rule:",
     passes="No reference in it is proven stale.",
     noun="memory file",
-    advice="Run `living-memory fix` for the paths that moved. Edit or delete the other lines.",
+    advice="Run `living-memory fix` for the paths that moved. For the other lines, run `living-memory review --all`.",
     repairs=True,
     read_before_secrets=in_memory_files,
     params_on_failure=lambda project: {"files": len(project.files)},

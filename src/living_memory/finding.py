@@ -72,6 +72,8 @@ class Finding(NamedTuple):
     reference: str | None = None
     commit: Commit | None = None
     """The commit that caused the finding."""
+    source: str = ""
+    """From the repository's top, the path that this commit removed, or the file that held what it removed."""
     replacement: str | None = None
     is_split: bool = False
     """Only part of what it names became the replacement."""

@@ -32,9 +32,7 @@ def test_findings_come_first_by_how_often_their_file_is_read(stale, name):
     text = stale.ok("check", "--format", name)
     assert places(text) == BY_FREQUENCY
     assert text.index("names lib") < text.index("rule_loading")
-    assert (
-        text.splitlines()[-1] == "3 findings, of which fix repairs none. Next: living-memory explain rule:docs/style.md"
-    )
+    assert text.splitlines()[-1] == "3 findings, of which fix repairs none. Next: living-memory review --all"
 
 
 def test_machine_formats_keep_their_order(stale):

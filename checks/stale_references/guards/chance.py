@@ -38,7 +38,10 @@ _MOST_PATHS = 40
     kind="path",
 )
 def is_no_path(scan: Scan, dead: DeadReference) -> bool:
-    mention = dead.mention
+    return only_looks_like_a_path(dead.mention)
+
+
+def only_looks_like_a_path(mention: Mention) -> bool:
     partial = partial_path_of(mention)
     is_a_route = mention.name.startswith("/") and "/" not in partial.rstrip("/") and "." not in partial
     is_a_package = mention.form == "import"
@@ -52,7 +55,10 @@ def is_no_path(scan: Scan, dead: DeadReference) -> bool:
     kind="path",
 )
 def is_in_any_project(scan: Scan, dead: DeadReference) -> bool:
-    mention = dead.mention
+    return fits_any_project(dead.mention)
+
+
+def fits_any_project(mention: Mention) -> bool:
     if mention.is_pointer:
         return False
     is_personal = "local" in mention.last_name.split(".")[1:]

@@ -55,6 +55,13 @@ def _find(passage: Passage) -> Iterator[Found]:
     yield from _in_text("word", passage.prose, 0)
 
 
+def in_commands(passage: Passage) -> Iterator[Found]:
+    """Those of a fence, which `_find` leaves out."""
+    if passage.block.kind == "code":
+        for words in (command.words for command in passage.commands):
+            yield from _in_text("code", passage.text[words[0].start : words[-1].end], words[0].start)
+
+
 def _in_text(form: Form, text: str, offset: int) -> Iterator[Found]:
     if _NAME.search(text):
         for name in _NAME.finditer(blanked(text, (file.span() for file in _URL_OR_FILE.finditer(text)))):

@@ -3,7 +3,10 @@
 This file reads a command line without argparse, for the paths that are timed against a bare interpreter.
 """
 
-COMMANDS = ("check", "hook", "fix", "archive", "restore", "timeline", "explain", "record", "brief", "sync", "init")
+COMMANDS = (
+    *("check", "hook", "fix", "review", "archive", "restore"),
+    *("timeline", "explain", "record", "brief", "sync", "init"),
+)
 BRIEFED_AGENTS = ("claude", "codex")
 
 

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from living_memory import checks
-from living_memory.checks import Report
+from living_memory.checks import Report, hints
 from living_memory.checks.stale_references import in_memory_files
 from living_memory.cli.arguments import add_dry_run
 from living_memory.cli.running import add_only, open_project, run_checks
@@ -121,6 +121,8 @@ def _list(project: Project, left: list[tuple[Finding, str]]) -> None:
         say(f"  {finding.message} {refusal or _why_left(project, finding)}".rstrip())
         if finding.quote:
             say(f"    > {finding.quote}")
+    if left:
+        say(f"Next: {hints.review(project)}")
 
 
 def _why_left(project: Project, finding: Finding) -> str:

@@ -95,6 +95,8 @@ class Commit(NamedTuple):
         if not self.id:
             return self.subject
         subject = self.subject
+        if not subject:
+            return f"Commit {self.id[:10]} ({self.day})"
         if len(subject) > _LONGEST_TITLE:
             subject = f"{subject[:_LONGEST_TITLE]}..."
         return f'Commit {self.id[:10]} ({self.day}, "{subject}")'

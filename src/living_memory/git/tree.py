@@ -8,6 +8,7 @@ import posixpath
 import stat
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -16,7 +17,7 @@ from living_memory.git.checkout import STATE_FOLDERS, listed_as_in_git, on_the_d
 from living_memory.git.diff import Change
 from living_memory.git.disk import MIB, as_text, decode, read_bytes, too_large
 from living_memory.git.entries import SUBMODULE, SYMLINK, Entries, Files, blob_of, mode_of
-from living_memory.git.run import Git
+from living_memory.git.run import Git, GitError
 
 EntryType = Literal["file", "folder", "link", "submodule", "other"]
 _KINDS: dict[str, EntryType] = {SYMLINK: "link", SUBMODULE: "submodule"}
@@ -74,6 +75,15 @@ class Tree:
         if commit not in self._changes:
             self._changes[commit] = self.git.diff("diff-index", "--cached", "--no-renames", commit)
         return self._changes[commit]
+
+    def renames_since(self, commit: str) -> list[Change]:
+        """Like `changes_since`, with each rename as one change. A partial clone may lack the files to pair them."""
+        compared = (
+            ("diff-tree", "-r", commit, self.git.head or "") if self.is_commit else ("diff-index", "--cached", commit)
+        )
+        with suppress(GitError):
+            return self.git.diff(*compared, "-M")
+        return self.changes_since(commit)
 
     def stored_as(self, path: str) -> str | None:
         """The id of the blob that `read` would give, if it reads that from git."""

@@ -26,12 +26,12 @@ def _check(result: Result) -> dict[str, object]:
         "summary": result.summary,
         "params": dict(result.params),
         "notes": result.notes,
-        "findings": [_finding(finding) for finding in result.findings],
+        "findings": [finding_as_json(finding) for finding in result.findings],
         "unjudged": [item._asdict() for item in result.unjudged],
         "ignored": [item._asdict() for item in result.ignored],
     }
 
 
-def _finding(finding: Finding) -> dict[str, object]:
+def finding_as_json(finding: Finding) -> dict[str, object]:
     fields = ("subject", "reason", "message", "hint", "path", "line", "fingerprint", "reference", "replacement", "new")
     return {**{field: getattr(finding, field) for field in fields}, "commit": finding.commit and finding.commit.id}

@@ -1,12 +1,14 @@
 """For a step summary or a comment."""
 
 import re
+from contextlib import suppress
 
-from living_memory.checks import Report
+from living_memory.checks import Report, hints
+from living_memory.errors import Problem
 from living_memory.finding import Finding, Result
 from living_memory.reports.common import Options, headline, hint_lines, split_by_news
 from living_memory.reports.reading_order import arrange, closing
-from living_memory.text import printable
+from living_memory.text import count, printable, shell
 
 LIMIT = 1024 * 1024 - 4096
 """GitHub drops a larger step summary whole."""
@@ -32,6 +34,7 @@ def _lines(report: Report, with_hints: bool) -> list[str]:
         lines += ["", _text(headline(report))]
     lines += [line for result in new for line in _section(result, "New in ", always_shown, with_hints)]
     lines += [line for result in rest for line in _section(result, "", always_shown, with_hints)]
+    lines += _for_an_agent(report)
     lines += ["", "| Check | Status | Summary |", "|---|---|---|"]
     lines += [f"| `{r.name}` | {r.status.upper()} | {_text(r.summary)} |" for r in report.results if not r.silent]
     if idle:
@@ -40,6 +43,27 @@ def _lines(report: Report, with_hints: bool) -> list[str]:
         lines += ["", f"Note: {_text(note)}"]
     tally, command = closing(report)
     return [*lines, "", f"{tally} Next: {_text(command)}" if command else tally]
+
+
+def _for_an_agent(report: Report) -> list[str]:
+    """Folded, since a lead accuses nothing."""
+    if not report.since or "stale_references" not in report.checks or report.project.failure:
+        return []
+    from living_memory.review.leads import leads_of_the_change
+
+    project, leads = report.project, []
+    with suppress(Problem):
+        base = project.git.merge_base(report.since)
+        leads = leads_of_the_change(project, base, report.findings, is_wanted=lambda lead: lead.strong).leads
+    if not leads and all(finding.repair for finding in report.new_findings):
+        return []
+    command = hints.ours(project, f"review --since {shell(report.since)}")
+    title = "For an agent"
+    if leads:
+        title += f": {count(len(leads), 'passage')} that this change may have outdated"
+    lines = ["", f"<details><summary>{title}</summary>", ""]
+    lines += [f"* {_text(f'{lead.path}:{lead.line}. {lead.why}')}" for lead in leads]
+    return [*lines, "", "```text", printable(f"Run `{command}` and do what it says."), "```", "", "</details>"]
 
 
 def _section(result: Result, lead: str, always_shown: set[Finding], with_hints: bool) -> list[str]:

@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 
 from living_memory import checks
-from living_memory.checks import Report, hints
+from living_memory.checks import Report
 from living_memory.finding import Finding, Status
-from living_memory.git.run import GitError
 from living_memory.project import Project
 
 # From the closest likeness to the loosest: the same finding, on an edited line, and moved to another file.
@@ -41,10 +39,7 @@ def compared_with_a_parent(project: Project, report: Report, parent: str) -> Rep
     for at, result in enumerate(results):
         if result.name != CHECK.name or result.status is Status.ERROR:
             continue
-        findings = {finding.fingerprint: finding for finding in result.findings}
-        for finding in broken_since(project, parent):
-            hint = finding.hint.replace(hints.STAGED, f"git diff --stat {parent[:10]}")
-            findings[finding.fingerprint] = finding._replace(hint=hint)
+        findings = {item.fingerprint: item for item in (*result.findings, *broken_since(project, parent))}
         if findings:
             results[at] = with_findings(result, list(findings.values()))
     return report._replace(results=tuple(results))
@@ -81,7 +76,5 @@ def _renamed(project: Project, commit: str, base: Report, report: Report) -> dic
     then, now = ({finding.path for finding in each.findings if finding.path} for each in (base, report))
     if then <= now or now <= then:
         return {}
-    with suppress(GitError):  # A partial clone.
-        changes = project.git.diff("diff-index", "--cached", "-M", commit)
-        return {change.path: change.to for change in changes if change.to and change.path in then}
-    return {}
+    changes = project.tree.renames_since(commit)
+    return {change.path: change.to for change in changes if change.to and change.path in then}

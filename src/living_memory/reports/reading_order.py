@@ -1,25 +1,16 @@
 """What people see first in text and Markdown, and what is folded away."""
 
-from collections.abc import Callable, Sequence
-from enum import IntEnum
+from collections.abc import Callable
 from typing import NamedTuple
 
 from living_memory.checks import Report, hints
 from living_memory.finding import PERSONAL, Finding, Result, Status
-from living_memory.memory.agents import Mode, Role
-from living_memory.memory.files import MemoryFile, Name
-from living_memory.memory.rules import Rule
+from living_memory.memory.frequency import Frequency, frequencies
 from living_memory.text import count
 
 MOST_SHOWN = 20
 _AIOSON_CHECKS = ("rule_staleness", "learning_orphans", "distillation_lag")
 _STATUSES = (Status.WARN, Status.ERROR, Status.OK, Status.SKIP)
-
-
-class Frequency(IntEnum):
-    ALWAYS = 0
-    SCOPED = 1
-    ON_DEMAND = 2
 
 
 class Arranged(NamedTuple):
@@ -29,7 +20,7 @@ class Arranged(NamedTuple):
     """The names of the checks that have nothing to judge, which share one line."""
     always_shown: set[Finding]
     """The findings that stay visible when a long report is shortened."""
-    rank: Callable[[Finding], object]
+    rank: Callable[[Finding], tuple[bool, Frequency]]
 
 
 def arrange(report: Report) -> Arranged:
@@ -68,10 +59,10 @@ def closing(report: Report) -> tuple[str, str]:
     tally = f"{count(len(findings), 'finding')}, of which fix repairs {repairs or 'none'}. {report.shortfall}".strip()
     if repairs:
         return tally, for_the_same_checks(report, "fix")
-    if findings[0].subject.startswith(PERSONAL):  # `fix` and `explain` do not handle personal memory.
+    if findings[0].subject.startswith(PERSONAL):  # `fix` and `review` do not handle personal memory.
         return tally, ""
     if "\n" in findings[0].hint:  # A hint with comments needs thought.
-        return tally, hints.explain(report.project, findings[0].subject)
+        return tally, hints.review(report.project)
     return tally, findings[0].hint
 
 
@@ -79,28 +70,3 @@ def for_the_same_checks(report: Report, command: str) -> str:
     if report.project.with_personal and command.startswith("check"):
         command += " --personal"
     return hints.ours(report.project, " --only ".join((command, *report.only)))
-
-
-def frequencies(files: Sequence[MemoryFile], rules: Sequence[Rule]) -> dict[str, Frequency]:
-    """The frequency under every path that leads to a file. An imported file is read as often as its importer."""
-    modes = {rule.path: rule.mode for rule in rules}
-    found = {
-        file.path: min((_frequency_of(name, modes) for name in file.names), default=Frequency.ON_DEMAND)
-        for file in files
-    }
-    imported = [file for file in files if file.imported_by]
-    for _ in imported:  # Each round follows one more import.
-        passed_on = {file.path: min(found.get(by, found[file.path]) for by in file.imported_by) for file in imported}
-        if not (risen := {path: often for path, often in passed_on.items() if often < found[path]}):
-            break
-        found |= risen
-    return {name.path: found[file.path] for file in files for name in file.names} | found
-
-
-def _frequency_of(name: Name, modes: dict[str, Mode]) -> Frequency:
-    mode = modes.get(name.path)
-    if mode is Mode.ALWAYS or name.role in (Role.ALWAYS, Role.SETTINGS):
-        return Frequency.SCOPED if name.base else Frequency.ALWAYS
-    if mode is Mode.SCOPED:
-        return Frequency.SCOPED
-    return Frequency.ON_DEMAND
