@@ -15,6 +15,7 @@ from living_memory.cli.transcripts import read_new_sessions
 from living_memory.errors import UsageError
 from living_memory.git.checkout import Checkout, find_checkout
 from living_memory.git.tree import index_tree
+from living_memory.hooks.gate import is_run_by_an_agent
 from living_memory.hooks.gate.stamping import leave_stamp
 from living_memory.hooks.pausing import broken_by_the_change, budget_for, go_on
 from living_memory.hooks.timeout import giving_up
@@ -54,12 +55,17 @@ def _hook(arguments: Namespace, argv: list[str]) -> None:
             show(report, arguments)
             return
         shown = Shown(project)
-        line = _tell_news(shown, report, arguments)
+        with progress("reading history and evidence"):
+            news = shown.news_in(report)
+        line = _known_findings(report, news)
+        index_key = _tell(project, news, line, arguments, whole=report)
+        if not arguments.dry_run:
+            shown.save()
         say(*warnings)
         unreported.clear()
         is_settled = not arguments.sync or _publish(project, arguments.dry_run)
-        if line is not None and is_settled and not (warnings or arguments.dry_run or arguments.report):
-            leave_stamp(argv, report, line, shown.due)
+        if is_settled and not (news.results or warnings or arguments.dry_run or arguments.report):
+            leave_stamp(argv, report, line, shown.due, index_key)
 
 
 def _sync_hook(arguments: Namespace, argv: list[str]) -> None:
@@ -92,8 +98,7 @@ def _time_limit(checkout: Checkout, seconds: float, unreported: Sequence[str] = 
 
 def _tell_of_the_change(project: Project, arguments: Namespace) -> None:
     if news := broken_by_the_change(project):
-        show(news, arguments)
-        _say_how_to_get_the_command(news)
+        _tell(project, news, "", arguments)
         shown = Shown(project)
         shown.add(news)
         shown.save()
@@ -118,20 +123,28 @@ def _publish(project: Project, dry_run: bool) -> bool:
     return publish_with_the_commit(project, dry_run)
 
 
-def _tell_news(shown: Shown, report: Report, arguments: Namespace) -> str | None:
-    """Prints the news. Returns None if there was any, or else the printed text, for the gate to repeat."""
-    with progress("reading history and evidence"):
-        news = shown.news_in(report)
-    known = len(report.findings) - len(news.findings)
-    line = ""
-    if known:
-        line = printable(f"{count(known, 'known finding')}: {hints.ours(report.project, 'check')}") + "\n"
-    show(news, arguments)
-    emit(line)
+def _known_findings(report: Report, news: Report) -> str:
+    """The line that the gate repeats."""
+    if known := len(report.findings) - len(news.findings):
+        return printable(f"{count(known, 'known finding')}: {hints.ours(report.project, 'check')}") + "\n"
+    return ""
+
+
+def _tell(project: Project, news: Report, line: str, arguments: Namespace, whole: Report | None = None) -> str | None:
+    """Returns the stamp's `index_key`. An agent gets leads too, from a `whole` report that has stale references."""
+    with_leads = whole if whole and "stale_references" in whole.checks else None
+    index_key = "" if with_leads else None
+    if is_run_by_an_agent():
+        from living_memory.hooks.commit_leads import for_the_agent
+
+        text, key = for_the_agent(project, news, line, with_leads, dry_run=arguments.dry_run)
+        emit(text)
+        index_key = key if with_leads else None
+    else:
+        show(news, arguments)
+        emit(line)
     _say_how_to_get_the_command(news)
-    if not arguments.dry_run:
-        shown.save()
-    return None if news.results else line
+    return index_key
 
 
 def _say_how_to_get_the_command(report: Report) -> None:

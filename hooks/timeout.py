@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def giving_up(seconds: float, last_words: Callable[[], None]) -> Iterator[None]:
+def giving_up(seconds: float, last_words: Callable[[], object]) -> Iterator[None]:
     """After `seconds`, calls `last_words` and exits with 0.
 
     That is safe at any point, because every write survives a kill.

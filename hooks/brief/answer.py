@@ -1,17 +1,15 @@
 """Answers one event: from the stamp if it is still valid, otherwise by a full run under a time limit."""
 
 import json
-import os
 import sys
 import time
-import zlib
-from contextlib import suppress
 from functools import cached_property
 
 from living_memory.cli import options_in
 from living_memory.git.checkout import Checkout, checkout_above
 from living_memory.hooks.brief.briefing import Briefing, Item, message
 from living_memory.hooks.brief.event import Event, personal_files, state_of
+from living_memory.hooks.brief.session import Session
 from living_memory.hooks.gate import clock, holds
 from living_memory.hooks.gate.stamp import load_stamp, path_by_key
 from living_memory.usage.recorders import Payload
@@ -20,11 +18,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from living_memory.project import Project
 
-_KEPT = 7 * 86400
-"""Seconds."""
 _TIME_LIMIT = 1.8
 """Seconds. With the interpreter's own start, that stays below two."""
-
+_TIME_LIMIT_AT_STOP = 4
+"""The client gives a hook five seconds."""
 
 _TOO_SLOW = "too slow"
 _PERSONAL_TOO_SLOW = "personal too slow"
@@ -37,6 +34,11 @@ def answer(event: Event, payload: Payload, argv: list[str], started: float) -> N
     if not checkout.state_dir:
         return
     session = Session(checkout.state_dir, payload)
+    if event.name == "Stop":
+        _answer_stop(event, payload, checkout, session, argv)
+        return
+    if event.is_prompt:
+        session.begin_turn()
     if _TOO_SLOW in session:
         return
     reply = _Reply(event, checkout, session, argv)
@@ -48,8 +50,21 @@ def answer(event: Event, payload: Payload, argv: list[str], started: float) -> N
         reply.send()
 
 
+def _answer_stop(event: Event, payload: Payload, checkout: Checkout, session: Session, argv: list[str]) -> None:
+    """A turn that a hook has continued is never continued again."""
+    began = session.end_turn()
+    if began is None or payload.get("stop_hook_active"):
+        return
+    from living_memory.hooks.brief.stop import tell_of_own_edits
+    from living_memory.hooks.timeout import giving_up
+
+    with giving_up(_TIME_LIMIT_AT_STOP, checkout.budget.save):
+        config = options_in(argv).get("--config")
+        tell_of_own_edits(event.agent, checkout, session, config, began=began, now=clock(argv))
+
+
 class _Reply:
-    def __init__(self, event: Event, checkout: Checkout, session: "Session", argv: list[str]) -> None:
+    def __init__(self, event: Event, checkout: Checkout, session: Session, argv: list[str]) -> None:
         self._event, self._checkout, self._session = event, checkout, session
         self._config = options_in(argv).get("--config")
         self._now = clock(argv)
@@ -60,7 +75,7 @@ class _Reply:
         """None until the shared memory is judged."""
 
     @cached_property
-    def _without_findings(self) -> "Session":
+    def _without_findings(self) -> Session:
         """Shared by all sessions: the `state_of` signatures of personal files that had no finding."""
         return Session(self._checkout.state_dir or "", {"session_id": "sound"})
 
@@ -144,38 +159,3 @@ class _Reply:
         from living_memory.dates import from_epoch
 
         return project_at(self._checkout, self._config, from_epoch(self._now))
-
-
-class Session:
-    """What one session of an agent has loaded and been told. Losing these checksums only means a repeat."""
-
-    def __init__(self, state_dir: str, payload: Payload) -> None:
-        """A subagent counts as a separate session, and a session starts afresh after its context is compacted."""
-        self._folder = os.path.join(state_dir, "cache", "sessions")
-        self._name = ascii((payload.get("session_id"), payload.get("agent_id")))
-        self._path = os.path.join(self._folder, self._checksum("")) if payload.get("session_id") else os.devnull
-        self._known: set[str] = set()
-        if payload.get("hook_event_name") == "SessionStart":
-            self._tidy(is_forgotten=payload.get("source") != "resume")
-        with suppress(OSError), open(self._path, encoding="latin-1") as file:
-            self._known = set(file.read().split())
-
-    def __contains__(self, fact: str) -> bool:
-        return self._checksum(fact) in self._known
-
-    def add(self, facts: list[str]) -> None:
-        if new := set(map(self._checksum, facts)) - self._known:
-            self._known |= new
-            with suppress(OSError):
-                os.makedirs(self._folder, exist_ok=True)
-                with open(self._path, "a", encoding="ascii") as file:
-                    file.write("".join(f"{checksum}\n" for checksum in new))
-
-    def _checksum(self, fact: str) -> str:
-        return f"{zlib.crc32(ascii((self._name, fact)).encode()):08x}"
-
-    def _tidy(self, *, is_forgotten: bool) -> None:
-        with suppress(OSError):
-            for entry in list(os.scandir(self._folder)):
-                if (is_forgotten and entry.path == self._path) or entry.stat().st_mtime < time.time() - _KEPT:
-                    os.remove(entry.path)

@@ -38,10 +38,10 @@ class Event:
 def read_event(agent: Agent, payload: Payload) -> Event | None:
     """None if there is nothing to tell, or this client cannot be told. Cursor and Copilot run these hooks too."""
     is_another_client = agent is Agent.CLAUDE and sender(Agent.CLAUDE, payload) is not Recorder.CLAUDE
-    if is_another_client or payload.get("hook_event_name") not in (*_STARTS, *_LOADS):
+    if is_another_client or payload.get("hook_event_name") not in (*_STARTS, *_LOADS, "Stop"):
         return None
     event = Event(agent, payload)
-    if event.is_start or event.is_prompt or event.files:
+    if event.is_start or event.is_prompt or event.files or event.name == "Stop":
         return event
     return None
 

@@ -21,6 +21,8 @@ class Stamp:
         """All that the hook prints."""
         self.briefing: dict[str, Any] = {}
         """What `brief` has to tell."""
+        self.index_key: str | None = None
+        """That of the cached passages, or '' if this run did not need them. None for a hook that gives no leads."""
         self.head, self.head_time = "", 0
         self.staged: dict[str, str] = {}
         """By path, the blob that was staged, or '' for a removal."""

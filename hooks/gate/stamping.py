@@ -19,12 +19,12 @@ _LOOK_AHEAD = (1 / 3, 1 / 30)
 """The shares of `min_days` that are tried in turn: by default a month, and then three days."""
 
 
-def leave_stamp(argv: list[str], report: Report, line: str, due: datetime | None) -> None:
+def leave_stamp(argv: list[str], report: Report, line: str, due: datetime | None, index_key: str | None = None) -> None:
     """`due` is the first time at which a known finding may be told again."""
     project = report.project
     if (path := path_for(project.checkout, argv)) and _can_be_watched(project):
         stamp = stamp_of(report, due)
-        stamp.line = line
+        stamp.line, stamp.index_key = line, index_key
         stamp.save(path)
 
 

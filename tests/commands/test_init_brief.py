@@ -44,9 +44,11 @@ def test_one_command_an_event_and_all_of_it_comes_out_again(repo, tmp_path, firs
     for command in (*first, "init --brief"):
         repo.ok(*command.split())
     shared = commands(repo, CLAUDE)
-    assert shared.pop("SessionStart")[1:] == commands(repo, LOCAL)["SessionStart"]
+    assert shared.pop("SessionStart")[1:] == shared.pop("Stop") == commands(repo, LOCAL)["SessionStart"]
     assert {event: ["--brief" in command for command in own] for event, own in shared.items()} == {
-        event: [event != "InstructionsLoaded"] for event in commands(repo, LOCAL) if event != "SessionStart"
+        event: [event != "InstructionsLoaded"]
+        for event in commands(repo, LOCAL)
+        if event not in ("SessionStart", "Stop")
     }
     before = repo.files()
     repo.ok("init")

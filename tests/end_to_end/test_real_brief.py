@@ -2,9 +2,11 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
+from till_story import PAID, open_the_till
 
 import clients
 
@@ -78,3 +80,30 @@ def test_auto_memory_is_where_we_look_and_is_cut_where_we_say(repo, need, head, 
     # The client's own warning quotes the start of the first line that it drops.
     assert (last_read in seen, next_one in seen) == (True, False)
     assert not width or first_unread not in seen
+
+
+def running(client, command):
+    return ("Bash", {"command": command}) if client == "claude" else ("exec_command", {"cmd": command})
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_an_agent_that_commits_reads_the_lead(repo, need, tmp_path, client):
+    need(clients.find(client), client)
+    open_the_till(repo)
+    repo.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec {sys.executable} -m living_memory hook\n").chmod(0o755)
+    commit = f"printf '{PAID}' > till/refund.py && git -c user.name=A -c user.email=a@example.invalid commit -am Pay"
+    seen = clients.session(client, repo.root, tmp_path / "home", "Pay at once", running(client, commit))
+    assert ("this commit may have outdated" in seen, "queue.put(order)" in seen) == (True, True)
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_an_agent_hears_of_the_lead_once_before_it_stops(repo, need, tmp_path, client):
+    need(clients.find(client), client)
+    open_the_till(repo).write("CLAUDE.md", "@AGENTS.md\n")
+    repo.ok("init", "--brief")
+    repo.git("add", "-A")
+    repo.git("commit", "-qnm", "Brief")
+    edit = running(client, f"printf '{PAID}' > till/refund.py")
+    requests = clients.session(client, repo.root, tmp_path / "home", "Pay at once", edit).splitlines()
+    assert [request.count("the edits of this turn may have outdated") for request in requests][-2:] == [0, 1]
+    assert "queue.put(order)" in requests[-1]

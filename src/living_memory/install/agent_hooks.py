@@ -39,11 +39,12 @@ _CLAUDE_EVENTS: dict[str, object] = {
     "UserPromptExpansion": {"hooks": [_CLAUDE_RECORDER]},
     "UserPromptSubmit": {"hooks": [_CLAUDE_RECORDER]},
 }
-_CLAUDE_BRIEF_EVENTS = _CLAUDE_EVENTS | {"SessionStart": {"hooks": [_CLAUDE_BRIEF]}}
+_CLAUDE_BRIEF_EVENTS = _CLAUDE_EVENTS | {event: {"hooks": [_CLAUDE_BRIEF]} for event in ("SessionStart", "Stop")}
 _CODEX_EVENTS: dict[str, object] = {
     "SessionStart": {"hooks": [_CODEX_BRIEF]},
     "PostToolUse": {"matcher": "Bash", "hooks": [_CODEX_BRIEF]},
     "UserPromptSubmit": {"hooks": [_CODEX_BRIEF]},
+    "Stop": {"hooks": [_CODEX_BRIEF]},
 }
 
 
