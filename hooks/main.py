@@ -17,6 +17,10 @@ def console() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe its local code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if command_in(sys.argv) in ("check", "fix", "explain", "review"):  # They may have a scratch folder to remove.
+        import signal
+
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     code = main()
     for stream in (sys.stdout, sys.stderr):
         try:  # noqa: SIM105 - contextlib would slow the recorder down

@@ -1,6 +1,5 @@
 """Leaves the stamp of a run that had no news."""
 
-import re
 import sys
 from datetime import datetime, time, timedelta
 from math import inf
@@ -8,7 +7,6 @@ from math import inf
 from living_memory.checks import Report
 from living_memory.dates import from_epoch
 from living_memory.finding import Result
-from living_memory.git.run import Git
 from living_memory.git.tree import Tree
 from living_memory.hooks.gate.stamp import Stamp, path_for
 from living_memory.project import Project
@@ -40,17 +38,12 @@ def stamp_of(report: Report, due: datetime | None = None) -> Stamp:
     stamp = Stamp(project.checkout.watch)
     if git.head and _can_be_watched(project):
         stamp.close_pattern = project.settings.close_pattern or ""
-        stamp.head, stamp.head_time = git.head, _time_of(git, git.head)
+        stamp.head, stamp.head_time = git.head, git.time_of(git.head)
         stamp.staged = {change.path: change.new for change in project.tree.staged}
         _set_the_clocks(stamp, project.as_read_by_checks(), report, due)
         _watch_folders(stamp, project.tree)
     _watch_our_code(stamp)
     return stamp
-
-
-def _time_of(git: Git, commit: str) -> int:
-    found = re.search(r" (\d+) \S+$", "".join(git.header_of(commit)["committer"]))
-    return int(found[1]) if found else 0
 
 
 def _set_the_clocks(stamp: Stamp, project: Project, report: Report, due: datetime | None) -> None:

@@ -1,6 +1,7 @@
 """`check` and `fix` see the working tree's changes, and write nothing to git for it."""
 
 import os
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from naming_story import findings, move, scripts, stale, start
@@ -75,3 +76,30 @@ def test_a_file_may_become_a_folder_and_a_nested_repository_is_left_alone(shop):
     shop.write("till.py/main.py", DECLARATION)
     shop.git("init", "-q", "nested")
     assert stale(shop) == {}
+
+
+def test_a_move_of_which_only_the_removal_is_staged(shop):
+    move(shop, "lib/menu.ts", "core/menu.ts")
+    shop.git("add", "-u")
+    assert stale(shop) == {"lib/menu.ts": "core/menu.ts"}
+
+
+@pytest.mark.parametrize("folder", ["tmp", "dist", ".claude/worktrees/a/lib"])
+def test_a_copy_in_a_folder_for_copies_is_no_move(shop, folder):
+    move(shop, "lib/menu.ts", f"{folder}/menu.ts")
+    assert stale(shop) == {"lib/menu.ts": None}
+
+
+def test_a_copy_from_before_the_last_commit_is_no_move(shop):
+    shop.write("trials/menu.ts", shop.read("lib/menu.ts"))
+    shop.now = datetime.now(timezone.utc) + timedelta(hours=1)
+    shop.git("commit", "-q", "--allow-empty", "-m", "Later")
+    (shop / "lib/menu.ts").unlink()
+    assert stale(shop) == {"lib/menu.ts": None}
+
+
+def test_a_file_that_git_could_not_convert_stops_nothing(shop):
+    start(shop, {".gitattributes": "*.ps1 working-tree-encoding=UTF-16\n*.ts -filter\n"})
+    shop.write("new.ps1", "odd")
+    move(shop, "lib/menu.ts", "core/menu.ts")
+    assert stale(shop) == {"lib/menu.ts": "core/menu.ts"}

@@ -80,6 +80,11 @@ class Checkout:
             return frozenset(from_top)
         return frozenset(name[len(prefix) :] for name in from_top if name.startswith(prefix))
 
+    def is_behind_a_link(self, from_top: str) -> bool:
+        """Whether one of the path's folders is a symlink on the disk. git refuses such a path."""
+        folder = os.path.dirname(os.path.normpath(os.path.join(self.top or self.root, from_top)))
+        return os.path.normcase(os.path.realpath(folder)) != os.path.normcase(folder)
+
     def resolve(self, name: str) -> str | None:
         """The project-relative path behind any symlinks; None if it is outside the project or in `.git`."""
         real = os.path.realpath(self.watch.file(os.path.join(self.root, name), only_existence=True))

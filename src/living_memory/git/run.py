@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -145,6 +146,11 @@ class Git:
             name, _, value = line.partition(" ")
             fields[name].append(value)
         return fields
+
+    def time_of(self, commit: str) -> int:
+        """When it was committed."""
+        found = re.search(r" (\d+) \S+$", "".join(self.header_of(commit)["committer"]))
+        return int(found[1]) if found else 0
 
     @cached_property
     def merging(self) -> list[str]:

@@ -18,8 +18,12 @@ _TEMPLATES = {"template", "templates"}
 # These may have an AGENTS.md of their own, but an agent's folder inside them is a specimen.
 _SPECIMENS = {"__tests__", "test", "tests", "example", "examples", "samples", "scaffold", "skeleton", "stubs"}
 _JUNK = (".bak", ".log", ".tmp", ".swp", ".DS_Store", ".gitkeep", ".png", ".jpg", ".svg", ".pdf")
-_PRIVATE = r"(?i)\.(?:env|envrc|pem|key)$|^\.env[._-]|^\.dev\.vars|\.local\.(?:md|json|ya?ml|toml)$"
-_HOOKS = [".github", "hooks"]
+_PRIVATE = (
+    r"(?i)\.(?:env|envrc|pem|key|npmrc|pypirc|netrc|tfvars|dev\.vars)$|(?:^|/)\.env[._-]|\.local\.(?:md|json|ya?ml|toml)$"
+    r"|(?:secret|credential)s?(?:/[^/]*|[^/]*)\.(?:json|ya?ml|toml|ini|txt|properties)$"
+    # Settings in a hidden folder or file, which most agents have. CI's own are left out.
+    r"|(?:^|/)(?:\.(?!github/workflows/|gitlab|circleci/|pre-commit)|opencode\.|mcp\.).*(?:jsonc?|toml|ya?ml)$"
+)
 _OWNERS = {sign: agent for agent, row in AGENTS.items() for sign in row.signs}
 
 
@@ -124,12 +128,8 @@ def may_be_memory(path: str) -> bool:
 
 
 def is_private(path: str) -> bool:
-    """Whether such a file may hold secrets or be one developer's own: `.env`, `*.local.*` or an agent's settings."""
-    *folders, name = path.split("/")
-    if re.search(_PRIVATE, name):
-        return True
-    is_an_agents = name.startswith((".mcp.", "mcp.", "opencode.", ".aider")) or not _OWNERS.keys().isdisjoint(folders)
-    return name.endswith((".json", ".jsonc", ".toml", ".yml", ".yaml")) and (is_an_agents or folders[-2:] == _HOOKS)
+    """Whether such a file may hold secrets or be one developer's own, as `.env` or an agent's settings do."""
+    return bool(re.search(_PRIVATE, path))
 
 
 def is_a_source(path: str) -> bool:
