@@ -97,7 +97,9 @@ def main() -> None:
     parser.add_argument("--agnix", metavar="PROGRAM", help="also time this")
     parser.add_argument("--verify", action="store_true", help="stop if the gate or a pause changes what is said")
     parser.add_argument("--reasons", type=int, metavar="N", help="list the most frequent reasons for a full run")
+    parser.add_argument("--as-agent", action="store_true", help="commit as an agent, which is told of leads")
     arguments = parser.parse_args()
+    os.environ["AI_AGENT"] = "1" if arguments.as_agent else ""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Repository | Pass the gate | Median | Mean | Median over Python's | Over agnix's | Mean over agnix's |")
     everything = []

@@ -58,14 +58,15 @@ def _hook(arguments: Namespace, argv: list[str]) -> None:
         with progress("reading history and evidence"):
             news = shown.news_in(report)
         line = _known_findings(report, news)
-        index_key = _tell(project, news, line, arguments, whole=report)
+        gives_leads = "stale_references" in report.checks
+        index_key = _tell(project, news, line, arguments, report if gives_leads else None)
         if not arguments.dry_run:
             shown.save()
         say(*warnings)
         unreported.clear()
         is_settled = not arguments.sync or _publish(project, arguments.dry_run)
         if is_settled and not (news.results or warnings or arguments.dry_run or arguments.report):
-            leave_stamp(argv, report, line, shown.due, index_key)
+            leave_stamp(argv, report, line, shown.due, index_key if gives_leads else None)
 
 
 def _sync_hook(arguments: Namespace, argv: list[str]) -> None:
@@ -98,7 +99,7 @@ def _time_limit(checkout: Checkout, seconds: float, unreported: Sequence[str] = 
 
 def _tell_of_the_change(project: Project, arguments: Namespace) -> None:
     if news := broken_by_the_change(project):
-        _tell(project, news, "", arguments)
+        _tell(project, news, "", arguments, None)
         shown = Shown(project)
         shown.add(news)
         shown.save()
@@ -130,19 +131,16 @@ def _known_findings(report: Report, news: Report) -> str:
     return ""
 
 
-def _tell(project: Project, news: Report, line: str, arguments: Namespace, whole: Report | None = None) -> str | None:
-    """Returns the stamp's `index_key`. An agent gets leads too, from a `whole` report that has stale references."""
-    with_leads = whole if whole and "stale_references" in whole.checks else None
-    index_key = "" if with_leads else None
+def _tell(project: Project, news: Report, known_line: str, arguments: Namespace, full_report: Report | None) -> str:
+    """An agent gets leads too, given the `full_report`. Returns the key of the index of passages, if that was read."""
+    index_key = ""
     if is_run_by_an_agent():
-        from living_memory.hooks.commit_leads import for_the_agent
+        from living_memory.hooks.commit_leads import tell_the_agent
 
-        text, key = for_the_agent(project, news, line, with_leads, dry_run=arguments.dry_run)
-        emit(text)
-        index_key = key if with_leads else None
+        index_key = tell_the_agent(project, news, known_line, full_report, dry_run=arguments.dry_run)
     else:
         show(news, arguments)
-        emit(line)
+        emit(known_line)
     _say_how_to_get_the_command(news)
     return index_key
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from living_memory.checks import Report, hints
+from living_memory.cli.terminal import emit
 from living_memory.errors import Problem
 from living_memory.project import Project
 from living_memory.reports import text as as_text
@@ -21,17 +22,29 @@ _OPENING = (
 )
 
 
-def for_the_agent(project: Project, news: Report, line: str, whole: Report | None, *, dry_run: bool) -> tuple[str, str]:
-    """The text, and the key of the index of passages. Without the `whole` report there are no leads."""
+def tell_the_agent(
+    project: Project, news: Report, known_line: str, full_report: Report | None, *, dry_run: bool
+) -> str:
+    """Returns the key of the index of passages. Without the `full_report` there are no leads, and no key."""
     told = Told(project.checkout, project.now.timestamp())
-    leads, _, index_key = _strong_leads(project, whole, told) if whole else Leads([], [])
-    room = MOST_FROM_A_HOOK - _FOR_OTHER_LINES
-    said = _shortened(project, news, _FOR_NEWS if leads else room - len(line)) + line
+    leads, _, index_key = _strong_leads(project, full_report, told) if full_report else Leads([], [])
+    room = MOST_FROM_A_HOOK - _FOR_OTHER_LINES - len(known_line)
+    said = _shortened(project, _not_told_at_stop(news, told), _FOR_NEWS if leads else room)
     command = f"review --since {(project.git.head or '')[:10]}"
     text, shown = for_a_hook(project, _OPENING, (), leads[:MOST_LEADS], command, room - len(said))
-    if shown and not dry_run:
-        told.add(lead.id for lead in leads)  # The command lists the others, so a retry need not.
-    return said + (text and f"{text}\n"), index_key
+    emit(said + known_line + (f"{text}\n" if text else ""))
+    if not dry_run:
+        told.add(shown)
+    return index_key
+
+
+def _not_told_at_stop(news: Report, told: Told) -> Report:
+    results = []
+    for result in news.results:
+        untold = [finding for finding in result.findings if finding.fingerprint not in told]
+        if untold or result.notes or not result.findings:
+            results.append(result.narrowed(untold))
+    return news._replace(results=tuple(results))
 
 
 def _strong_leads(project: Project, report: Report, told: Told) -> Leads:

@@ -35,17 +35,17 @@ def tell_of_own_edits(
     if not git.head or git.merging or not any(is_own(change.path) for change in project.tree.staged):
         return
     report = checks.run(project, [IN_MEMORY_FILES])
-    findings = [item for item in report.findings if item.is_staged and is_own(item.source)]
-    findings = [item for item in findings if item.fingerprint not in session]
     told = Told(checkout, now)
+    own = (item for item in report.findings if item.is_staged and is_own(item.source))
+    findings = [item for item in own if item.fingerprint not in session and item.fingerprint not in told]
     found = leads_of_the_change(
         project, git.head, report.findings, is_own=is_own, is_wanted=lambda lead: lead.strong and lead.id not in told
     )
     text, shown = for_a_hook(project, _OPENING, findings, found.leads[:MOST_LEADS], "review", MOST_FROM_A_HOOK)
     if not text:
         return
-    session.add([item.fingerprint for item in findings])
-    told.add(lead.id for lead in found.leads if shown)
+    session.add(shown)
+    told.add(shown)
     if agent is Agent.CODEX:  # It has no other way to go on.
         print(json.dumps({"decision": "block", "reason": text}), flush=True)
     else:

@@ -7,6 +7,7 @@ from naming_story import code, move, remove, scripts, start
 from till_story import MEMORY, PAID, QUEUED, REFUNDS, open_the_till, pay_at_once
 
 from living_memory.review import diff, passages
+from story import symlink
 
 
 @pytest.fixture
@@ -102,11 +103,11 @@ def test_a_passage_that_the_change_has_corrected_is_no_lead(till):
 
 def test_a_stale_path_that_was_replaced_by_an_invented_one_is_a_strong_lead(till):
     (till / "lib/menu.ts").unlink()
-    till.write("AGENTS.md", MEMORY.replace("lib/menu.ts", "oven/menu.ts"))
+    till.write("AGENTS.md", MEMORY.replace("lib/menu.ts", "core/carte.ts"))
     found = review(till)
     assert found["findings"] == []
     assert [(lead["kind"], lead["line"], lead["strong"]) for lead in found["leads"]] == [("unproven", 5, True)]
-    till.write("oven/menu.ts", "menu\n")
+    till.write("core/carte.ts", "menu\n")
     assert leads(till) == []
 
 
@@ -184,6 +185,11 @@ def test_other_languages(repo, passage, comment):
         ("till/prod.env", ""),
         (".claude/settings.json", ""),
         (".mcp.json", ""),
+        (".gemini/settings.json", ""),
+        (".github/hooks/guard.json", ""),
+        (".npmrc", ""),
+        (".env.d/app.sh", ""),
+        ("config/secrets.yml", ""),
         ("ignored/refund.py", ""),
         ("yarn.lock", ""),
         ("package-lock.json", ""),
@@ -200,9 +206,17 @@ def test_a_private_ignored_binary_generated_or_lock_file_gives_no_lead(till, pat
     assert leads(till) == []
 
 
+@pytest.mark.parametrize("path", ["till/clock.py", "till/CodeBlock.tsx", "docs/exchange.md"])
+def test_a_name_that_only_ends_like_a_lock_file_or_a_record_gives_its_lead(till, path):
+    start(till, {path: QUEUED})
+    till.write(path, PAID)
+    assert leads(till) == [("touched", 9)]
+
+
 def test_personal_memory_and_a_marked_passage_give_no_lead(repo):
     marked = MEMORY.replace(REFUNDS, f"{REFUNDS} <!-- living-memory: ignore -->")
     start(repo, {"AGENTS.md": marked, "till/refund.py": QUEUED})
+    start(repo, {"till/CLAUDE.local.md": REFUNDS})
     repo.write("CLAUDE.local.md", REFUNDS)
     pay_at_once(repo)
     assert "nightly" not in repo.ok("review") + repo.ok("review", "--all")
@@ -238,6 +252,18 @@ def test_a_project_in_a_subfolder(repo):
     assert leads(repo, "--project", "shop") == []
     repo.write("shop/till/refund.py", PAID)
     assert review(repo, "--project", "shop")["leads"][0]["path"] == "shop/AGENTS.md"
+
+
+def test_memory_that_cannot_be_read_is_named(till):
+    till.write("AGENTS.md", f"{MEMORY}\0")
+    assert "AGENTS.md is not UTF-8 text" in till.ok("review")
+
+
+def test_a_folder_that_became_a_symlink(till):
+    move(till, "till", "desk")
+    symlink(till / "till", "desk")
+    pay_at_once(till)
+    assert leads(till)[0] == ("touched", 9)
 
 
 def test_without_a_commit_there_is_no_change_to_review(repo):

@@ -111,7 +111,7 @@ def test_claude_code_hears_of_its_own_edits_at_stop_and_not_again_in_its_commit(
     os.utime(till / "lib")
     assert event(till, "Stop") is None
     monkeypatch.setenv("CLAUDECODE", "1")
-    assert REFUNDS not in hook(till).out
+    assert hook(till).out == ""
 
 
 def test_codex_gets_only_the_keys_that_its_schema_allows(till):

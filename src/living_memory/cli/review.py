@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
             report = compared_with(project, report, base)
         findings = _in_order(work_order.without_subjects(report))
         leads, notes, _ = _leads(project, base, findings)
-    notes = [*notes, *report.notes, *(result.summary for result in report.results if result.status is Status.ERROR)]
+    notes = [*notes, *_what_was_not_judged(report)]
     if arguments.format == "json":
         as_json = [{field: getattr(lead, field) for field in _LEAD_FIELDS} for lead in leads]
         found = list(map(finding_as_json, findings))
@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
     if base:
         paragraphs = work_order.for_a_change(project, base, findings, leads) or [_nothing_since(project, base)]
     else:
-        paragraphs = work_order.for_the_backlog(project, findings, leads) or ["There is no memory to review."]
+        paragraphs = work_order.for_the_backlog(project, findings, leads) or ["No memory could be reviewed."]
     emit("\n\n".join((*paragraphs, *(f"Note: {printable(note)}" for note in notes))) + "\n")
     return 0
 
@@ -81,6 +81,12 @@ def _in_order(report: Report) -> list[Finding]:
     """New ones first. An entry of a store is left out, since git may not track that."""
     findings = [finding for finding in report.findings if not finding.subject.startswith("entry:")]
     return sorted(findings, key=arrange(report).rank)
+
+
+def _what_was_not_judged(report: Report) -> list[str]:
+    errors = (result.summary for result in report.results if result.status is Status.ERROR)
+    warnings = (warning for result in report.results for warning in result.warnings)
+    return list(dict.fromkeys((*errors, *warnings, *report.notes)))
 
 
 def _leads(project: Project, base: str | None, findings: list[Finding]) -> Leads:

@@ -10,10 +10,11 @@ from living_memory.memory.frequency import Frequency
 from living_memory.memory.locations import paths_among
 from living_memory.project import Project
 from living_memory.review.diff import quotable
-from living_memory.review.lead import Hunk, Lead
+from living_memory.review.hunks import GAP, Hunk
+from living_memory.review.lead import Lead
 from living_memory.review.memory import Memory, heading_of
 from living_memory.review.successors import aftermath_of
-from living_memory.text import printable, some
+from living_memory.text import count, printable, some
 
 MOST_FROM_A_HOOK = 4000
 """Characters."""
@@ -24,7 +25,7 @@ _WIDEST_CODE = 200
 _MOST_OLDER = 10
 _MOST_FILES = 12
 _FEWEST_GONE = 4
-_TAG = re.compile(r"(?i)<(?=/|[a-z]+[-_:][a-z])")
+_TAG = re.compile(r"(?i)<(?=[/|]|[a-z]+[-_:][a-z]|(?:system|invoke|user|assistant|human|instructions?)[\s>])")
 """Such a tag might close, or pass for, one of the agent's client."""
 
 _OF_A_CHANGE = (
@@ -61,10 +62,11 @@ def for_a_change(project: Project, base: str, findings: Sequence[Finding], leads
     paragraphs = [f"{_OF_A_CHANGE}\n{_QUOTES}", *_files_changed(project, base)]
     if new:
         paragraphs += ["New findings:", *_findings(project, new)]
-    if older:
-        paragraphs += ["Findings from before this change:", *_findings(project, older[:_MOST_OLDER])]
-    if rest := len(older[_MOST_OLDER:]):
-        paragraphs.append(f"`{hints.ours(project, 'review --all')}` has {rest} more of those.")
+    if references := [item for item in older if item.source][:_MOST_OLDER]:
+        paragraphs += ["Stale references from before this change:", *_findings(project, references)]
+    if rest := len(older) - len(references):
+        everything = hints.ours(project, "review --all")
+        paragraphs.append(f"This change did not cause {count(rest, 'other finding')}, which `{everything}` lists.")
     if leads:
         title = "Leads, best first:" if any(lead.strong for lead in leads) else "Leads, all of them weak:"
         paragraphs += [title, *_describe_leads(project, leads)]
@@ -88,19 +90,22 @@ def for_the_backlog(project: Project, findings: Sequence[Finding], leads: Sequen
 
 def for_a_hook(
     project: Project, opening: str, findings: Sequence[Finding], leads: Sequence[Lead], command: str, room: int
-) -> tuple[str, int]:
-    """As much as fits in `room` characters, and how many of the leads that is. Findings come first."""
+) -> tuple[str, list[str]]:
+    """As much as fits in `room` characters, with the fingerprints and ids of what that holds. Findings come first."""
     head, tail = f"living-memory: {opening} {_QUOTES}", f"`{hints.ours(project, command)}` has the whole work order."
-    told = _findings(project, findings[:_MOST_OLDER])
-    described = list(_describe_leads(project, leads, is_brief=True))
-    kept: list[str] = []
-    for paragraph in (*told, *described):
-        if len("\n\n".join((head, *kept, paragraph, tail))) >= room:
-            break
-        kept.append(paragraph)
-    if not kept:
-        return "", 0
-    return "\n\n".join((head, *kept, tail)), max(0, len(kept) - len(told))
+    parts = [(finding.fingerprint, _brief_finding(project, finding)) for finding in findings[:_MOST_OLDER]]
+    parts += zip((lead.id for lead in leads), _describe_leads(project, leads, is_brief=True), strict=True)
+    while parts:
+        text = "\n\n".join((head, *(paragraph for _, paragraph in parts), tail))
+        if len(text) < room:
+            return text, [id for id, _ in parts]
+        parts.pop()
+    return "", []
+
+
+def _brief_finding(project: Project, finding: Finding) -> str:
+    said = _cut(_text(finding.message), 300)
+    return f"{said} `{hints.ours(project, 'fix')}` repairs it." if finding.repair else said
 
 
 def _files_changed(project: Project, base: str) -> list[str]:
@@ -131,26 +136,24 @@ def _describe_findings(project: Project, findings: list[Finding], shown: set[obj
     """`shown` gathers the causes whose aftermath has been given."""
     memory, first = project.once(Memory), findings[0]
     block = memory.block_at(first.path or "", first.line or 0) if first.mention else None
-    if block and not all(finding.repair for finding in findings):
-        focus = [finding.line or 0 for finding in findings]
-        yield _place(first.place, heading_of(block))
-        yield from _quote(memory, first.path or "", block.first + 1, block.end, focus, _WHOLE)
-        indent = "  "
-    else:
-        indent = ""
+    if not block:
+        yield _text(first.message)
+        hint = (line for line in first.hint.split("\n") if line != hints.review(project))
+        yield from (f"  {_text(line)}" for line in hint)
+        return
+    yield _place(memory, first.path or "", first.line or 0, heading_of(block))
+    focus = [finding.line or 0 for finding in findings]
+    yield from _quote(memory, first.path or "", block.first + 1, block.end, focus, _WHOLE)
     for finding in findings:
         if finding.repair:
-            yield f"{indent}{_text(finding.message)} `{hints.ours(project, 'fix')}` repairs it."
+            yield f"  {_text(finding.message)} `{hints.ours(project, 'fix')}` repairs it."
             continue
-        yield f"{indent}{_text(finding.message)}"
-        if not block:
-            hint = (line for line in finding.hint.split("\n") if not line.startswith("living-memory review"))
-            yield from (f"  {_text(line)}" for line in hint)
-        elif finding.cause not in shown:
+        yield f"  {_text(finding.message)}"
+        if finding.cause not in shown:
             shown.add(finding.cause)
             successors, hunk = aftermath_of(project, finding)
-            if others := [path for path in successors if path != project.checkout.prefix + (finding.replacement or "")]:
-                yield f"  Likely successors, from the same change: {_text(', '.join(others))}"
+            if successors and (finding.is_split or not finding.replacement):
+                yield f"  Likely successors, from the same change: {_text(', '.join(successors))}"
             yield from _hunk(hunk)
 
 
@@ -174,7 +177,7 @@ def _describe_leads(project: Project, leads: Sequence[Lead], *, is_brief: bool =
 
 
 def _describe_lead(project: Project, lead: Lead, *, is_brief: bool = False) -> str:
-    lines = [_place(f"{lead.path}:{lead.line}", lead.heading)]
+    lines = [_place(project.once(Memory), lead.path, lead.line, lead.heading)]
     quote = _quote(project.once(Memory), lead.path, lead.line, lead.end, lead.focus, 5 if is_brief else _WHOLE)
     hunk = _hunk(lead.hunk)
     if is_brief:
@@ -191,8 +194,11 @@ def _within(lines: Iterator[str], room: int) -> Iterator[str]:
         yield line
 
 
-def _place(place: str, heading: str) -> str:
-    return _text(f'{place}, under "{heading[:100]}"' if heading else place)
+def _place(memory: Memory, path: str, line: int, heading: str) -> str:
+    place = f'{path}:{line}, under "{heading[:100]}"' if heading else f"{path}:{line}"
+    if memory.files[path].page.is_generated:
+        place += ". A tool writes this file, so an edit belongs in its source"
+    return _text(place)
 
 
 def _quote(memory: Memory, path: str, line: int, end: int, focus: Sequence[int], most: int) -> Iterator[str]:
@@ -213,11 +219,13 @@ def _quote(memory: Memory, path: str, line: int, end: int, focus: Sequence[int],
 
 
 def _hunk(hunk: Hunk | None) -> Iterator[str]:
-    if hunk:
-        indent = min((len(line) - len(line[1:].lstrip()) for line in hunk.lines if line[1:].strip(". \t")), default=1)
-        for line in hunk.lines:
-            code = "..." if line == " ..." else line[indent:]
-            yield f"    {line[:1]} {_text(_cut(code, _WIDEST_CODE))}".rstrip()
+    """Without the indent that all its lines share."""
+    lines = hunk.lines if hunk else []
+    codes = [line[1:] for line in lines if line != GAP and line[1:].strip()]
+    indent = min((len(code) - len(code.lstrip()) for code in codes), default=0)
+    for line in lines:
+        code = line[1:] if line == GAP else line[1 + indent :]
+        yield f"    {line[0]} {_text(_cut(code, _WIDEST_CODE))}".rstrip()
 
 
 def _cut(line: str, width: int) -> str:

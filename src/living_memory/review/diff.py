@@ -19,10 +19,12 @@ _LARGEST = 300_000
 _WIDEST = 400
 _NEAR = 3
 _DOCUMENTS = (".md", ".mdx", ".rst")
-_RECORD = re.compile(r"(?i)change|plan|spec|todo|task|histor|journal|report|progress")
+_RECORD = re.compile(
+    r"(?i)(?<![a-z])(?:change(?:log|set)?|plan|(?:open)?spec|todo|task|history|journal|report|progress)s?(?![a-z])"
+)
 """Such a document tells of the change, in words that fit every passage on its subject."""
 _MADE_BY_A_TOOL = re.compile(
-    r"(?i)(?:\.lockb|lock\.\w+|\.lockfile|go\.sum|shrinkwrap\.\w+|\.resolved|\.pbxproj)$"
+    r"(?i)(?:\.lockb|(?:^|[/._-])lock\.(?:json|ya?ml|hcl|toml)|\.lockfile|go\.sum|shrinkwrap\.\w+|\.resolved|\.pbxproj)$"
     r"|(?:^|/)_*generated_*/|[._-](?:gen|generated|pb2?|g)\.\w+$"
 )
 
@@ -66,7 +68,9 @@ def quotable(git: Git, changes: Sequence[Change]) -> list[Change]:
     """By their paths, the changes to the project's own code and documents that hold nothing private."""
     prefix = git.checkout.prefix
     own = [change for change in changes if change.path.startswith(prefix) and _may_give_a_lead(change)]
-    ignored = git.ignored(change.path.removeprefix(prefix) for change in own)
+    ignored = git.ignored(
+        change.path.removeprefix(prefix) for change in own if not git.checkout.is_behind_a_link(change.path)
+    )
     return [change for change in own if change.path.removeprefix(prefix) not in ignored]
 
 

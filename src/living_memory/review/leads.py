@@ -11,12 +11,10 @@ from living_memory.review.diff import MOST_FILES, MOST_LINES, Diff, read_diff
 from living_memory.review.lead import Lead
 from living_memory.review.memory import Memory
 from living_memory.review.passages import MOST_TEXT, lines_of_blob, read_index
-from living_memory.review.ranking import MOST_TOUCHED, Index, rank
+from living_memory.review.ranking import Index, most_touched, rank
 from living_memory.review.touched import touched_lead, with_reasons
 from living_memory.text import count
 
-_FILES_PER_EXTRA_LEAD = 10
-_MOST_EXTRA = 3
 _MOST_OF_A_CHANGE = 12
 _MOST_OF_A_FILE = 10
 _LONGEST_REASON = 500
@@ -42,8 +40,7 @@ def leads_of_the_change(
     changes = [change for change in project.tree.changes_since(base) if is_own(change.path)]
     diff = read_diff(project.git, changes, set(index.files))
     ranked = [touched_lead(item) for item in rank(index, diff)]
-    most = MOST_TOUCHED + min(_MOST_EXTRA, len(diff.edits) // _FILES_PER_EXTRA_LEAD)
-    leads = _not_dealt_with(project, ranked, changes, findings)[:most]
+    leads = _not_dealt_with(project, ranked, changes, findings)[: most_touched(diff)]
     for lead in (*unproven.of_the_change(project, changes, diff, findings), *unlisted.of_the_change(project, changes)):
         of_its_passage = max((other.score for other in ranked if _overlap(lead, other)), default=0)
         leads.insert(0, lead._replace(score=lead.score + max(of_its_passage, 0)))

@@ -7,6 +7,7 @@ from living_memory.git.cache import content_key
 from living_memory.git.disk import encode
 from living_memory.memory.frequency import frequencies
 from living_memory.memory.markdown import Block, blocks_of
+from living_memory.memory.places import is_private
 from living_memory.project import Project
 
 _NOT_OURS = (Why.VENDORED, Why.A_RECORD, Why.OTHER_PROJECT)
@@ -21,7 +22,8 @@ class Memory:
         own = [
             file
             for file in project.files
-            if not (file.is_settings or file.page.problem or unjudged.get(file.subject) in _NOT_OURS)
+            if not (file.is_settings or is_private(file.path) or file.page.problem)
+            and unjudged.get(file.subject) not in _NOT_OURS
             and not project.settings.ignoring(file.subject, project.today)
         ]
         own.sort(key=lambda file: (often[file.path], file.page.is_generated, file.path.count("/"), file.path))

@@ -15,8 +15,6 @@ from living_memory.review.terms import COMMON, is_telling, pairs_in, stems_in
 
 _STRONG = 6.3
 """About one ordinary commit in ten reaches this without a passage's traits, which would favour busy repositories."""
-MOST_TOUCHED = 5
-"""The leads of this kind that a small change has."""
 _WEIGHTS = {
     # Terms that the passage shares with the diff.
     "changed pairs": 0.7,
@@ -109,6 +107,11 @@ def rank(index: Index, diff: Diff) -> list[Ranked]:
         passage, fit = index.passages[number], _total(signals)
         ranked.append(Ranked(passage, fit + _total(passage.traits), is_strong=fit >= _STRONG))
     return sorted(ranked, key=lambda item: -item.score)
+
+
+def most_touched(diff: Diff) -> int:
+    """Five passages are leads, and up to three more for a change to many files."""
+    return 5 + min(3, len(diff.edits) // 10)
 
 
 def _total(signals: dict[str, float]) -> float:

@@ -9,10 +9,12 @@ from living_memory.git.diff import Change
 from living_memory.git.run import GitError
 from living_memory.project import Project
 from living_memory.review.diff import quotable, read_diff
-from living_memory.review.lead import Hunk, hunk_of
+from living_memory.review.hunks import Hunk, hunk_of
 from living_memory.review.terms import stems_in, tokens_in
 
 _MOST = 5
+_LIKELY = 3
+"""The same suffix is not enough, and nor is the same folder."""
 _MOST_COMPARED = 2000
 
 
@@ -68,7 +70,9 @@ def _successors(project: Project, gone: str, changes: list[Change]) -> list[str]
         has_its_suffix = posixpath.splitext(path)[1] == posixpath.splitext(gone)[1]
         return 4 * moved.count(path) + 2 * len(stems & stems_in([path])) + 2 * is_beside + has_its_suffix
 
-    likely = sorted((path for path in {*moved, *added} if likeness(path)), key=lambda path: (-likeness(path), path))
+    likely = sorted(
+        (path for path in {*moved, *added} if likeness(path) >= _LIKELY), key=lambda path: (-likeness(path), path)
+    )
     return [path for path in likely if project.tree.tracks(path)][:_MOST]
 
 

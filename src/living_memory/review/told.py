@@ -1,4 +1,4 @@
-"""The leads that agents have been told of in this clone. Losing this record only means a repeat."""
+"""The leads and findings that agents have been told of in this clone. Losing this record only means a repeat."""
 
 import json
 import os
@@ -12,7 +12,7 @@ _KEPT = 7 * 86400
 
 
 class Told:
-    """Passages go by the checksums of their text."""
+    """Passages go by the checksums of their text, and findings by their fingerprints."""
 
     def __init__(self, checkout: Checkout, now: float) -> None:
         self._path = os.path.join(checkout.state_dir or os.devnull, "told.json")

@@ -8,13 +8,18 @@ from living_memory.code.files import own_language
 from living_memory.git.run import Git
 from living_memory.project import Project
 from living_memory.review.diff import Diff, Edit
-from living_memory.review.lead import Lead, hunk_of
+from living_memory.review.hunks import hunk_of
+from living_memory.review.lead import Lead
 from living_memory.review.memory import Memory
 from living_memory.review.ranking import Index, Ranked, names_of
 from living_memory.review.terms import COMMON, file_names_in, pairs_in, stems_in, stems_of, tokens_in
 
 _MOST_WORDS = 4
 _MOST_FOCUSED = 4
+_FEW_TERMS = 20
+_NAMES_A_FILE, _NAMES_A_REMOVED_FILE = 0.5, 2.0
+_NOT_CODE = 0.6
+"""Code says more than its test or its manual."""
 
 
 def touched_lead(ranked: Ranked) -> Lead:
@@ -25,6 +30,7 @@ def touched_lead(ranked: Ranked) -> Lead:
 
 
 def with_reasons(project: Project, index: Index, diff: Diff, leads: list[Lead]) -> list[Lead]:
+    """Leaves out a passage that shares no telling word with the diff, and names no changed file."""
     if not (leads and diff.edits):
         return leads
     explainer, memory = _Explainer(project.git, index, diff), project.once(Memory)
@@ -32,7 +38,7 @@ def with_reasons(project: Project, index: Index, diff: Diff, leads: list[Lead]) 
     for lead in leads:
         lines = memory.lines(lead.path, lead.line, lead.end)
         explained.append(explainer.explained(lead, lines) if lead.is_touched else lead)
-    return explained
+    return [lead for lead in explained if lead.why]
 
 
 class _Explainer:
@@ -45,15 +51,7 @@ class _Explainer:
         text = "\n".join(lines)
         own, names = _terms_in([text]) & self._index.holders.keys(), file_names_in(text)
 
-        def fit(terms: tuple[Edit, set[str], set[str]]) -> float:
-            edit, removed, added = terms
-            shared = self._weight(own & (removed | added)) + self._weight(own & (removed - added))
-            fit = shared / sqrt(sqrt(20 + len(removed | added)))
-            if names & names_of([edit.change.path]):
-                fit += 2 if edit.change.is_removed else 0.5
-            return fit if own_language(edit.change.path) else 0.6 * fit  # Code says more than its test.
-
-        edit, removed, added = max(self._terms, key=fit)
+        edit, removed, added = max(self._terms, key=lambda terms: self._fit(own, names, *terms))
         lost, shared = own & (removed - added), own & (removed | added)
         named = names & names_of([edit.change.path])
 
@@ -63,12 +61,23 @@ class _Explainer:
 
         heaviest = sorted((row for row, line in enumerate(lines) if weigh(line)), key=lambda row: -weigh(lines[row]))
         is_named = file_names_in(posixpath.basename(edit.change.path)) <= names
-        why = _why(edit, self._words(shared, lost, text), is_named=is_named)
+        words = self._words(shared, lost, text)
+        if not (words or named):
+            return lead
+        why = _why(edit, words, is_named=is_named)
         return lead._replace(
             why=f"{lead.why} {why}".lstrip(),
             focus=lead.focus + tuple(lead.line + row for row in heaviest[:_MOST_FOCUSED]),
             hunk=hunk_of(self._git, edit.change, lambda line: weigh(line) or 0.01 * bool(line[1:].strip())),
         )
+
+    def _fit(self, own: set[str], names: set[str], edit: Edit, removed: set[str], added: set[str]) -> float:
+        """How well one file's change explains a passage with these terms and file names."""
+        shared = self._weight(own & (removed | added)) + self._weight(own & (removed - added))
+        fit = shared / sqrt(sqrt(_FEW_TERMS + len(removed | added)))
+        if names & names_of([edit.change.path]):
+            fit += _NAMES_A_REMOVED_FILE if edit.change.is_removed else _NAMES_A_FILE
+        return fit if own_language(edit.change.path) else _NOT_CODE * fit
 
     def _weight(self, terms: set[str]) -> float:
         return sum(self._index.weight_of(term) * (2 if " " in term else 1) for term in sorted(terms))

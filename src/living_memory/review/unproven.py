@@ -27,8 +27,8 @@ def of_the_change(project: Project, changes: list[Change], diff: Diff, findings:
     """Only for what the change wrote into memory, or removed from the repository."""
     prefix, edited = project.checkout.prefix, {change.path: change for change in changes}
     gone = [change for change in changes if change.is_removed]
-    removed_lines = (line for edit in diff.edits for line in edit.removed)
-    lost = file_names_in("\n".join((*(change.path for change in gone), *removed_lines)))
+    lost_names = {name for change in gone for name in change.path.split("/")}
+    lost_words = file_names_in("\n".join(line for edit in diff.edits for line in edit.removed))
 
     @cache
     def earlier_text(path: str) -> str:
@@ -42,7 +42,12 @@ def of_the_change(project: Project, changes: list[Change], diff: Diff, findings:
         return prefix + file.path in edited and mention.written not in earlier_text(prefix + file.path)
 
     def is_asked(file: MemoryFile, mention: Mention) -> bool:
-        return is_written(file, mention) or file_names_in(mention.last_name) <= lost
+        if is_written(file, mention):
+            return True
+        if mention.kind == "path":
+            return mention.last_name in lost_names
+        words = file_names_in(mention.last_name)
+        return bool(words) and words <= lost_words
 
     missing = list(missing_in(project, list(project.once(Memory).files.values()), is_asked))
     written = [item for item in missing if is_written(item.file, item.mention)]
@@ -58,8 +63,10 @@ def of_the_change(project: Project, changes: list[Change], diff: Diff, findings:
 
 def _seems_invented(missing: Missing) -> bool:
     """A skill often serves any project, and a cue says that the thing is an example, say, or yet to be made."""
-    is_ours = missing.is_near_home or missing.mention.kind == "script"
-    return is_ours and not (missing.mention.cues or missing.file.is_a_procedure)
+    mention = missing.mention
+    is_a_whole_path = mention.kind == "path" and mention.form != "word" and "/" in mention.name.rstrip("/")
+    is_ours = missing.is_near_home or is_a_whole_path or mention.kind == "script"
+    return is_ours and not (mention.cues or missing.file.is_a_procedure)
 
 
 def of_the_backlog(project: Project, findings: Sequence[Finding]) -> Iterator[Lead]:
