@@ -6,7 +6,7 @@ from functools import cache
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Each character of Chinese, Japanese and Korean is a token, so that a pair of them is about a word."""
-_TOKEN = re.compile(rf"\d+(?:\.\d+)+|[^\W{_UNSPACED}]+|\w")
+_TOKEN = re.compile(r"\d+(?:\.\d+)+|\w+")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
 _LONGEST_STEM = 7
@@ -22,6 +22,8 @@ COMMON = frozenset(_IN_ANY_DIFF.split())
 
 
 def tokens_in(text: str) -> list[str]:
+    if not text.isascii() and max(text) >= _UNSPACED[0]:  # Compiling the pattern takes milliseconds.
+        text = re.sub(f"[{_UNSPACED}]", r" \g<0> ", text)
     return _TOKEN.findall(text)
 
 
