@@ -43,8 +43,10 @@ def include_unstaged(git: Git, is_private: Callable[[str], bool], *, always_new_
     new = []
     if len(untracked) <= _MOST_NEW:
         new = _likely_work(git, (path for path in _outside_state(untracked) if not is_private(path)))
+    removed = _staged_removals(git) if new else set()
+    new = [path for path in new if path not in removed]  # `git rm --cached` leaves a file on the disk.
     if new and not always_new_files:
-        may_have_moved = gone or any(not path.endswith(_PROSE) for path in present) or _has_a_staged_removal(git)
+        may_have_moved = gone or removed or any(not path.endswith(_PROSE) for path in present)
         new = _newer_than_head(git, new) if may_have_moved else []
     present = _unconverted(git, present + new)
     if gone or present:
@@ -83,9 +85,9 @@ def _likely_work(git: Git, untracked: Iterable[str]) -> list[str]:
     return [path for path in outside if _is_at_most(git, path, _LARGEST_NEW)]
 
 
-def _has_a_staged_removal(git: Git) -> bool:
-    """As after `mv` and `git add -u`."""
-    return bool(git.diff("diff-index", "--cached", "--no-renames", "--diff-filter=D", git.head or ""))
+def _staged_removals(git: Git) -> set[str]:
+    changes = git.diff("diff-index", "--cached", "--no-renames", "--diff-filter=D", git.head or "")
+    return {change.path for change in changes}
 
 
 def _newer_than_head(git: Git, paths: list[str]) -> list[str]:
