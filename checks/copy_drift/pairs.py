@@ -85,9 +85,9 @@ class Versions:
 
 
 def candidates(files: Sequence[MemoryFile]) -> list[MemoryFile]:
-    """The files that may have a copy. Empty if a generator such as ruler is in use, since it keeps copies in step."""
+    """The files that may have a copy. With a generator such as ruler only its outputs do, if it leaves one behind."""
     if any(is_a_source(file.path) for file in files):
-        return []
+        files = [file for file in files if file.page.is_generated and not is_a_source(file.path)]
     loaded = [file for file in files if file.page.body.id and may_be_memory(file.path)]
     paired = {file.path for pair in _counterparts(loaded) for file in pair}
     return [file for file in loaded if file.path in paired]

@@ -224,7 +224,7 @@ HALVES = {
     "a code example": ("`db/a.sql`", "```python\nopen('./db/a.sql')\n```"),
     "the front matter": ("---\nallowed-tools: Bash(cat db/a.sql)\n---", "`cat db/a.sql`"),
     "a line that is left": ("`db/a.sql`", "Create `db/a.sql` first."),
-    "a line that is not reported": ("`db/a.sql`", "Start at **a.sql**."),
+    "a line that is not reported": ("`db/a.sql`", "<!-- Start at a.sql. -->"),
 }
 
 

@@ -101,6 +101,8 @@ def is_a_record(scan: Scan, file: MemoryFile) -> bool:
     """
     if any(name.role is Role.ALWAYS for name in file.names):
         return all(re.search(_SHELVED, name.path) for name in file.names)
+    if file.path.startswith("docs/solutions/"):  # Dated lessons, which are memory only if the settings list them.
+        return False
     name = _own_name(file)
     if _skills_of(file) and not re.match(r"[._]|[^/]*\.bak/", name):
         name = name.partition("/")[2]

@@ -182,7 +182,12 @@ def may_be_a_binary(scan: Scan, dead: DeadReference) -> bool:
     return bool(re.match(rf"{_BEFORE_A_PROGRAM}{name}(?!\S)", old_command))
 
 
-@guard("other_manifest", "A manifest in a parent folder or a subfolder still defines the script", kind="script")
+@guard(
+    "other_manifest",
+    "A manifest in a parent folder still defines the script, or one in a subfolder does and it was not renamed",
+    kind="script",
+    needs_proof=True,
+)
 def is_in_another_manifest(scan: Scan, dead: DeadReference) -> bool:
     """The prose may say to run it in a folder above or below.
 
@@ -201,7 +206,10 @@ def is_in_another_manifest(scan: Scan, dead: DeadReference) -> bool:
             return True
         if any(lookup.offers(path, mention) for path in others if folder_above(path) in above):
             return True
-    return not mention.within and any(lookup.offers(path, mention) for path in others if _are_nested(path, own))
+    nested = [path for path in others if _are_nested(path, own)]
+    if dead.move.to:
+        nested = [path for path in nested if own.startswith(folder_above(path))]
+    return not mention.within and any(lookup.offers(path, mention) for path in nested)
 
 
 def _searches_above(scan: Scan, dead: DeadReference) -> bool:

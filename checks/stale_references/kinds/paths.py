@@ -89,7 +89,7 @@ def _removal_of_the_target(scan: Scan, reference: Reference) -> Removal | None:
     if resolves(scan, mention, bases) or not scan.history.gone(mention.last_name):
         return None
     found = _removed_places(scan, reference)
-    if _may_be_partial(mention, is_found=bool(found)):
+    if _may_be_partial(reference, is_found=bool(found)):
         partials = _removed_partial_paths(scan, mention)
         ours = [item for item in partials if not is_a_samples_file(item, mention, bases)]
         found += [item for item in ours if not (found and scan.presence.is_ignored(item.path))]
@@ -113,14 +113,16 @@ def _removed_places(scan: Scan, reference: Reference) -> list[Removal]:
     return found
 
 
-def _may_be_partial(mention: Mention, *, is_found: bool) -> bool:
+def _may_be_partial(reference: Reference, *, is_found: bool) -> bool:
     """Whether the mention may be only the end of a file's path. Never for a folder: any project has a `src/auth/`."""
+    file, mention, _ = reference
     end = partial_path_of(mention)
     if mention.is_pointer or mention.name.startswith(("/", "../")) or end.endswith("/") or not looks_like_a_path(end):
         return False
     if "/" in end:
         return not is_found
-    return mention.form != "word"
+    is_a_product = re.fullmatch(r"[A-Z]\w*\.js", end)
+    return mention.form != "word" or not (file.is_a_procedure or is_a_product)
 
 
 def _removed_partial_paths(scan: Scan, mention: Mention) -> list[Removal]:
