@@ -45,6 +45,7 @@ GUARDS: tuple[FileGuard | Guard, ...] = (
     ours.is_in_another_projects_file,
     chance.has_made_up_neighbours,
     chance.is_loose_in_a_procedure,
+    chance.is_a_name_in_a_procedure,
     chance.was_named_before_it_existed,
     claims.names_the_new_path,
     chance.is_a_kind_of_document,

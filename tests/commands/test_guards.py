@@ -140,6 +140,10 @@ EXAMPLES = {
         silences=Example(SEE, "patch/lib/a.ts", file=SKILL),
         lets_through=Example(SEE, "patch/lib/a.ts", to="patch/lib/b.ts", file=SKILL),
     ),
+    "name_in_skill": Examples(
+        silences=Example("Use `PriceMap`.", "", file=SKILL, before=CLASS, during={"till.py": "pass"}),
+        lets_through=Example("Use `PriceMap`.", "", file=SKILL, before=CLASS, during=RENAMED),
+    ),
     "named_first": Examples(
         silences=Example("Give each service an `a.ts`.", is_named_first=True),
         lets_through=Example(SEE, is_named_first=True),

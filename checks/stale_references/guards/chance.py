@@ -145,6 +145,17 @@ def is_loose_in_a_procedure(scan: Scan, dead: DeadReference) -> bool:
 
 
 @guard(
+    "name_in_skill",
+    "A skill, command or subagent gives a name that was removed rather than renamed",
+    kind="name",
+    needs_proof=True,
+)
+def is_a_name_in_a_procedure(scan: Scan, dead: DeadReference) -> bool:
+    """Such files are full of examples and of frameworks' names. `review` gives the line as a lead."""
+    return dead.file.is_a_procedure and not dead.move.to
+
+
+@guard(
     "named_first",
     "The line was written before any such file existed, so it is probably a naming convention. This applies to a "
     "partial path, and to a removed file in a skill, command or subagent",
