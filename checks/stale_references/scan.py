@@ -35,6 +35,8 @@ class Reason(StrEnum):
     PACKAGE_REMOVED = "package_removed"
     HEADING_REMOVED = "heading_removed"
     NAME_REMOVED = "name_removed"
+    VERSION_CHANGED = "version_changed"
+    TOOL_REPLACED = "tool_replaced"
 
 
 class Cause(NamedTuple):

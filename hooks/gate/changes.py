@@ -13,8 +13,8 @@ from living_memory.usage.closes import CLOSE_WORDS, inferred_slug
 _MOST_FILES = 300
 _A_DAY = 86400
 _MANIFESTS = ("package.json", "Cargo.toml", "pyproject.toml")
-_VERSION = rb'([:=] *"[\^~]?)\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)\.\d+)?"'
-"""A value that is nothing but a version. No check reads one."""
+_VERSION = rb'(?m)^(?!.*(?:node|bun|deno|python|rust-version)"? *[:=])(.*[:=] *"[\^~]?\d+)\.\d+\.\d+(?:-[a-z]+\.\d+)?"'
+"""What follows the major in a value that is nothing but a version. A check reads that only of a toolchain."""
 
 
 def reason_to_run(checkout: Checkout, stamp: Stamp, now: float, path: str) -> str:

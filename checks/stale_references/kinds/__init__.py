@@ -4,6 +4,18 @@ A kind's module says, in this order, how it is found in text, whether it still r
 it went, and how it is repaired.
 """
 
-from living_memory.checks.stale_references.kinds import headings, imports, names, packages, paths, scripts
+from living_memory.checks.stale_references.kinds import (
+    headings,
+    imports,
+    names,
+    packages,
+    paths,
+    scripts,
+    tools,
+    versions,
+)
+from living_memory.checks.stale_references.scan import Kind
 
-KINDS = {kind.name: kind for kind in (paths.KIND, scripts.KIND, names.KIND, imports.KIND, packages.KIND, headings.KIND)}
+KINDS: dict[str, Kind] = {
+    module.KIND.name: module.KIND for module in (paths, scripts, names, imports, packages, headings, versions, tools)
+}

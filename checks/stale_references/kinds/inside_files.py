@@ -24,13 +24,14 @@ def changes_in(versions: list[tuple[int, frozenset[str]]], has: Callable[[frozen
 
 def lifetime_in_any(scan: Scan, files: Iterable[Changes]) -> Lifetime | None:
     """The commits at which any of the files had the thing, which may have moved between them. None if none had it."""
-    ancestry, numbers, lifetimes = scan.history.ancestry, set[int](), []
-    for changes in filter(None, files):
-        numbers.update(number for number, _ in changes)
-        lifetimes.append(Lifetime(ancestry, changes))
-    if not lifetimes:
-        return None
-    return Lifetime(ancestry, [(number, any(number in each for each in lifetimes)) for number in numbers])
+    lifetimes = [Lifetime(scan.history.ancestry, changes) for changes in files if changes]
+    return lifetime_in(scan, lifetimes, any) if lifetimes else None
+
+
+def lifetime_in(scan: Scan, lifetimes: list[Lifetime], holds: Callable[[list[bool]], bool]) -> Lifetime:
+    """The commits at which a condition holds. It is given whether each of the lifetimes has the commit."""
+    numbers = {number for lifetime in lifetimes for number, _ in lifetime.changes}
+    return Lifetime(scan.history.ancestry, [(at, holds([at in each for each in lifetimes])) for at in numbers])
 
 
 def removal_by_bisection(scan: Scan, path: str, part: str, having: set[int], lacking: int) -> Removal:

@@ -125,7 +125,7 @@ class Lifetime:
 
     def __init__(self, ancestry: Ancestry, changes: list[tuple[int, bool]]) -> None:
         """`changes` has (commit, whether the thing exists there) where that may differ from the first parent."""
-        self._ancestry, self._changes, self._positions = ancestry, changes, ancestry.positions
+        self._ancestry, self.changes, self._positions = ancestry, changes, ancestry.positions
         self._flags = bytearray(len(ancestry) + 1)
         for start, end, exists in ancestry.stretches(changes):
             self._flags[start:end] = bytes([exists]) * (end - start)
@@ -140,20 +140,20 @@ class Lifetime:
     def meets(self, other: "Lifetime") -> bool:
         """Whether some commit had both."""
         return any(
-            exists and other.overlaps(start, end) for start, end, exists in self._ancestry.stretches(self._changes)
+            exists and other.overlaps(start, end) for start, end, exists in self._ancestry.stretches(self.changes)
         )
 
     @cached_property
     def additions(self) -> list[int]:
         """The commits that have it while no parent does, oldest first."""
         parents = self._ancestry.parents
-        added = (at for at, exists in self._changes if exists and not any(map(self.__contains__, parents(at))))
+        added = (at for at, exists in self.changes if exists and not any(map(self.__contains__, parents(at))))
         return sorted(added, key=self._ancestry.rank)
 
     @cached_property
     def removals(self) -> list[int]:
         """The commits that lack the thing while every parent has it. That excludes a merge of a branch's removal."""
-        lacking = ((at, self._ancestry.parents(at)) for at, exists in self._changes if not exists)
+        lacking = ((at, self._ancestry.parents(at)) for at, exists in self.changes if not exists)
         return [at for at, parents in lacking if parents and all(map(self.__contains__, parents))]
 
     @cached_property
@@ -195,14 +195,14 @@ class Lifetime:
     def _losses(self) -> list[tuple[int, int]]:
         """Each commit that lacks it, with each parent that has it."""
         flags, positions, ancestry = self._flags, self._positions, self._ancestry
-        lacking = {at for at, exists in self._changes if not exists}
+        lacking = {at for at, exists in self.changes if not exists}
         lacking.update(merge for merge in ancestry.merges if not flags[positions[merge]])
         return [(at, parent) for at in lacking for parent in ancestry.parents(at) if flags[positions[parent]]]
 
     def _outlives(self, removal: int) -> bool:
         """Whether a later commit may have undone that removal. This spares most walks through the history."""
         rank, flags, positions = self._ancestry.rank, self._flags, self._positions
-        having = [at for at, exists in self._changes if exists]
+        having = [at for at, exists in self.changes if exists]
         having += [merge for merge in self._ancestry.merges if merge > removal and flags[positions[merge]]]
         return any(at > removal and rank(at) > rank(removal) for at in having)
 

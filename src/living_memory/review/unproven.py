@@ -18,7 +18,16 @@ from living_memory.text import some
 
 _INVENTED, _OF_THE_CHANGE = 10.0, 1.0
 """What a lead's score gains over that of its passage."""
-_BY_KIND = {"script": 4.0, "path": 3.0, "package": 3.0, "heading": 3.0, "import": 2.0, "name": 1.5}
+_BY_KIND = {
+    "version": 5.0,
+    "script": 4.0,
+    "tool": 3.0,
+    "path": 3.0,
+    "package": 3.0,
+    "heading": 3.0,
+    "import": 2.0,
+    "name": 1.5,
+}
 _MOST_REMOVED = 50
 _LACKING = "which the repository does not have"
 
