@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from living_memory.code.files import is_test
@@ -31,7 +31,10 @@ class ListedFolder(NamedTuple):
     """The members of the same sort that the memory file names nowhere."""
 
 
-def listed_folders(tree: Tree, file: MemoryFile) -> Iterator[ListedFolder]:
+def listed_folders(
+    tree: Tree, file: MemoryFile, is_wanted: Callable[[ListedFolder], bool] = lambda folder: True
+) -> Iterator[ListedFolder]:
+    """`is_wanted` is asked before the unlisted members are known, since the gate must watch for those."""
     for listing in file.page.lists:
         members = [_paths_called(tree, name, listing.within) for name in listing.names]
         folders = Counter(folder for paths in members for folder in set(map(_parent, paths)))
@@ -40,9 +43,11 @@ def listed_folders(tree: Tree, file: MemoryFile) -> Iterator[ListedFolder]:
         if folder in (tree.prefix, "") or folders[folder] < max(_FEWEST, _MATCHING * len(members)):
             continue
         listed = sorted({path for paths in members for path in paths if _parent(path) == folder})
-        text = tree.lenient_text(file.path).lower()
-        others = (path for path in _alike(tree, folder, listed) if path not in listed)
-        yield ListedFolder(file, listing, folder, listed, [path for path in others if not is_named(path, text)])
+        found = ListedFolder(file, listing, folder, listed, unlisted=[])
+        if is_wanted(found):
+            text = tree.lenient_text(file.path).lower()
+            others = (path for path in _alike(tree, folder, listed) if path not in listed)
+            yield found._replace(unlisted=[path for path in others if not is_named(path, text)])
 
 
 def is_named(path: str, text: str) -> bool:
@@ -69,8 +74,7 @@ def _paths_called(tree: Tree, written: str, within: str) -> list[str]:
 def _alike(tree: Tree, folder: str, listed: list[str]) -> list[str]:
     """The folder's members that are folders, or have a suffix, as several of the listed ones do."""
     sorts = Counter(map(_sort_of, listed))
-    below = (path[len(folder) :].partition("/") for path in tree.entries.starting(folder))
-    names = dict.fromkeys(name + slash for name, slash, _ in below)
+    names = tree.entries.members_of(folder)
     return [
         folder + name
         for name in names

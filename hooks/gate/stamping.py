@@ -59,6 +59,10 @@ def _set_the_clocks(stamp: Stamp, project: Project, report: Report, due: datetim
         stamp.merges_harmless_until = inf
     elif not (stamp.is_dated or is_overdue or project.timeline.gap):
         stamp.merges_harmless_until = _harmless_until(project, report, from_epoch(stamp.head_time))
+        if any(result.name == "distillation_lag" and not result.silent for result in report.results):
+            from living_memory.checks.distillation_lag.last_change import harmless_until
+
+            stamp.merges_harmless_until = min(stamp.merges_harmless_until, harmless_until(report.project))
 
 
 def _goes_by_dates(project: Project, report: Report) -> bool:
@@ -107,7 +111,7 @@ def _harmless_until(project: Project, report: Report, newest: datetime) -> float
 
 
 def _is_the_same(project: Project, report: Report, timeline: Timeline) -> bool:
-    """Without evidence, learnings or notes, only `rule_staleness` depends on the timeline."""
+    """Without evidence, learnings or notes, only `rule_staleness` and stalled memory depend on the timeline."""
     result = _rule_staleness(report)
     if not result:
         return True

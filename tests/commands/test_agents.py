@@ -241,7 +241,7 @@ def test_on_demand_rules_need_a_complete_recording_from_before_the_window(repo):
     assert repo.verdicts(CHECK) == {f"rule:{unused}": "recording_too_short", f"rule:{cursor}": "recording_incomplete"}
     repo.mark(*(f"{slug}-again" for slug in SIX), every=20)
     repo.ok("record", "load", used)
-    assert repo.findings() == {(f"rule:{unused}", "not_loaded")}
+    assert repo.findings("--only", CHECK) == {(f"rule:{unused}", "not_loaded")}
 
 
 def test_symlinked_folders_are_followed_once_and_only_inside_the_project(repo, tmp_path):

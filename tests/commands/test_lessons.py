@@ -231,7 +231,7 @@ def test_a_store_that_stalls(team, store, tmp_path):
         STORES[store](team, number)
     team.commit()
     team.mark(*SIX, every=20)
-    assert team.check(LAG)["summary"] == "4 learnings on record, and this check starts at 5."
+    assert team.check(LAG)["summary"].startswith("4 learnings on record, and this check starts at 5.")
     STORES[store](team, 4)
     team.commit()
     team.mark(*(f"quick-{slug}" for slug in SIX), every=1)
@@ -259,7 +259,7 @@ def test_a_folders_name_alone_makes_no_store(team):
         team.write(f"docs/solutions/exercise-{number}.md", "---\ntitle: An answer\n---\n")
     team.commit()
     team.mark(*SIX, every=30)
-    assert team.check(LAG)["summary"] == "No learnings or distillations are on record."
+    assert team.check(LAG)["summary"].startswith("Memory last changed")
 
 
 def test_learnings_that_name_features_are_their_distillations(team):

@@ -202,7 +202,7 @@ def test_a_known_finding_comes_up_once_a_window(backlog):
     spoke = []
     for slug in (*SIX, *(f"{slug}-b" for slug in SIX)):
         backlog.mark(slug)
-        spoke.append(backlog.ok("hook") != KNOWN)
+        spoke.append("stale_references" in backlog.ok("hook"))
     assert [number for number, did in enumerate(spoke, 1) if did] == [5, 10]
 
 

@@ -178,7 +178,7 @@ def dormant(repo):
     for number in range(12):
         repo.wait(30)
         repo.write("live/a.py", str(min(number, 10)))
-        repo.commit(f"Work (#{number})")
+        repo.commit(f"Work (#{number})\n\nMemory-Reviewed: yes")
     assert repo.findings() == {("rule:.cursor/rules/old.mdc", "dormant")}
     return repo
 

@@ -62,6 +62,12 @@ class Entries(Mapping[str, str]):
         below = self.unwatched_starting(folder)
         return (path for path in below if path.endswith(suffix) and "/" not in path[len(folder) :])
 
+    def members_of(self, folder: str) -> list[str]:
+        """The names right in a folder, which ends in a slash. So does the name of a folder in it."""
+        self.watch.members(folder[:-1])
+        below = (path[len(folder) :].partition("/") for path in self.unwatched_starting(folder))
+        return list(dict.fromkeys(name + slash for name, slash, _ in below))
+
     def has_folder(self, folder: str) -> bool:
         """`folder` must end in a slash."""
         self.watch.existence(folder[:-1])

@@ -29,6 +29,7 @@ class Watch:
         self._contents: set[str] = set()
         self._paths: set[str] = set()
         self._names: set[str] = set()
+        self._folders: set[str] = set()
         self._pieces: set[tuple[str, ...]] = set()
         self._pieces_with_edits: set[tuple[str, ...]] = set()
         self._words_by_path: dict[str, set[bytes]] = {}
@@ -51,6 +52,10 @@ class Watch:
     def name(self, name: str) -> None:
         """A file or a folder counts if it comes or goes under this last name."""
         self._names.add(name)
+
+    def members(self, folder: str) -> None:
+        """A file or a folder counts if it comes or goes right in this folder."""
+        self._folders.add(folder)
 
     def paths_with(self, *pieces: str, edits_too: bool = False) -> None:
         """A file counts if it comes or goes, and its `_marked` path has all these pieces."""
@@ -102,7 +107,8 @@ class Watch:
         return path in self._contents
 
     def has_existence(self, path: str) -> bool:
-        return path in self._paths or path.rpartition("/")[2] in self._names
+        folder, _, name = path.rpartition("/")
+        return path in self._paths or name in self._names or folder in self._folders
 
     def has_pieces_of(self, path: str, *, edits_too: bool = False) -> bool:
         patterns, text = self._pieces_with_edits if edits_too else self._pieces, _marked(path)

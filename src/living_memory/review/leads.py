@@ -41,7 +41,10 @@ def leads_of_the_change(
     diff = read_diff(project.git, changes, set(index.files))
     ranked = [touched_lead(item) for item in rank(index, diff)]
     leads = _not_dealt_with(project, ranked, changes, findings)[: most_touched(diff)]
-    for lead in (*unproven.of_the_change(project, changes, diff, findings), *unlisted.of_the_change(project, changes)):
+    for lead in (
+        *unproven.of_the_change(project, changes, diff, findings),
+        *unlisted.of_the_change(project, changes, findings),
+    ):
         of_its_passage = max((other.score for other in ranked if _overlap(lead, other)), default=0)
         leads.insert(0, lead._replace(score=lead.score + max(of_its_passage, 0)))
     leads = list(filter(is_wanted, _merged(leads)[:_MOST_OF_A_CHANGE]))
@@ -77,7 +80,7 @@ def _left_out(index: Index, diff: Diff) -> list[str]:
 def leads_of_the_backlog(project: Project, findings: Sequence[Finding]) -> Leads:
     """By file, with what agents read most often first. A passage that an earlier file has too is left out."""
     by_file: dict[str, list[Lead]] = {path: [] for path in project.once(Memory).files}
-    for lead in (*unproven.of_the_backlog(project, findings), *unlisted.of_the_backlog(project)):
+    for lead in (*unproven.of_the_backlog(project, findings), *unlisted.of_the_backlog(project, findings)):
         by_file[lead.path].append(lead)
     leads: list[Lead] = []
     seen: set[str] = set()

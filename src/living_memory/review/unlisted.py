@@ -1,8 +1,9 @@
 """Leads to lists that lack a member of the folder which they are about."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from living_memory.checks.listed_folders import ListedFolder, listed_folders
+from living_memory.finding import Finding
 from living_memory.git.diff import Change
 from living_memory.project import Project
 from living_memory.review.lead import Lead
@@ -10,7 +11,7 @@ from living_memory.review.memory import Memory
 from living_memory.text import some
 
 
-def of_the_change(project: Project, changes: list[Change]) -> Iterator[Lead]:
+def of_the_change(project: Project, changes: list[Change], findings: Sequence[Finding]) -> Iterator[Lead]:
     """Only for the members that the change added."""
     added = {change.path for change in changes if change.is_added}
     had = [change.path for change in changes if not change.is_added]
@@ -21,22 +22,24 @@ def of_the_change(project: Project, changes: list[Change]) -> Iterator[Lead]:
         has_only_new_files = added.issuperset(project.tree.entries.starting(member))
         return has_only_new_files and not any(path.startswith(member) for path in had)
 
-    for folder in _lists(project) if added else ():
+    for folder in _lists(project, findings) if added else ():
         if new := list(filter(is_new, folder.unlisted)):
             yield _lead(project, folder, new)
 
 
-def of_the_backlog(project: Project) -> Iterator[Lead]:
+def of_the_backlog(project: Project, findings: Sequence[Finding]) -> Iterator[Lead]:
     """The scores only order the leads of one file."""
-    for folder in _lists(project):
+    for folder in _lists(project, findings):
         if folder.unlisted:
             share = len(folder.listed) / (len(folder.listed) + len(folder.unlisted))
             yield _lead(project, folder, folder.unlisted)._replace(score=share + (1 if folder.listing.is_hedged else 3))
 
 
-def _lists(project: Project) -> Iterator[ListedFolder]:
-    for file in project.once(Memory).files.values():
-        yield from listed_folders(project.tree, file)
+def _lists(project: Project, findings: Sequence[Finding]) -> Iterator[ListedFolder]:
+    """Those without a finding."""
+    found = {(finding.path, finding.line) for finding in findings if finding.reason == "not_listed"}
+    for path, file in project.once(Memory).files.items():
+        yield from (folder for folder in listed_folders(project.tree, file) if (path, folder.listing.line) not in found)
 
 
 def _lead(project: Project, folder: ListedFolder, members: list[str]) -> Lead:

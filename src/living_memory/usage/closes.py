@@ -13,7 +13,7 @@ _BOT = r"(?i)\[bot\]|(?<![a-z])(?:bot|dependabot|renovate|github-actions|release
 _DEPENDENCIES = r"(?i)(?:build|chore|fix)\(deps(?:-dev)?\)|bump \S+ from "
 
 # A message without one of these words is spared the patterns above.
-CLOSE_WORDS = (b"feature-close", b"feature:close", b"this reverts commit")
+CLOSE_WORDS = (b"feature-close", b"feature:close", b"this reverts commit", b"memory-reviewed")
 PULL_REQUEST_WORDS = (b"(#", b"merge pull request", b"see merge request", b"\nfeat")
 
 
@@ -25,6 +25,11 @@ def closed_by(message: str, pattern: str | None) -> list[str]:
     if pattern and not message.startswith('Revert "'):
         slugs += [match["slug"] for match in re.finditer(pattern, message, re.M) if match["slug"]]
     return slugs
+
+
+def says_reviewed(message: str) -> bool:
+    """Whether it says that memory was read against the code, and needed no change."""
+    return bool(re.search(r"(?im)^[ \t>*-]*Memory-Reviewed[ \t]*:[ \t]*(?:yes|true)\b", message))
 
 
 def reverted_by(message: str) -> tuple[list[str], list[str]]:

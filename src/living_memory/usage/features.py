@@ -35,7 +35,7 @@ _MAYBE_INFERRED = "maybe inferred"
 """The commits whose message may be that of a pull request."""
 _TABLE_VERSIONS = "table versions"
 """The time and the blob of each version of the feature table."""
-FactKind = Literal["marker", "inferred", "table", "folder", "revert", "reopen", "added", "cut"]
+FactKind = Literal["marker", "inferred", "table", "folder", "revert", "reopen", "added", "cut", "reviewed"]
 _Close = tuple[int, Feature]
 """A feature with its commit's number in history, which orders the closes of one day."""
 _HIDDEN = -1
@@ -83,6 +83,8 @@ def _read_messages(git: Git, pattern: str | None, numbers: range) -> Iterator[Ro
         time, _, text = log[id]
         reverted, reopened = closes.reverted_by(text)
         said = {"marker": closes.closed_by(text, pattern), "revert": reverted, "reopen": reopened}
+        if closes.says_reviewed(text):
+            said["reviewed"] = [""]
         yield from ((_FACTS, kind, ids[id], f"{time} {value}") for kind in said for value in said[kind])
     for number in sorted(ids[id] for id in log.mentioning(closes.PULL_REQUEST_WORDS) & ids.keys()):
         yield _MAYBE_INFERRED, "", number, ""

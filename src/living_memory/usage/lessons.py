@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,7 @@ from living_memory.front_matter import Fields, head_of, meant_fields
 from living_memory.git.cache import Cache
 from living_memory.git.commits import Commit
 from living_memory.git.disk import MIB, decode
+from living_memory.git.run import Git
 from living_memory.git.tree import Tree
 from living_memory.memory.discovery import matching_files
 from living_memory.settings import Settings
@@ -54,6 +55,8 @@ class Lesson(NamedTuple):
     """Whether the file has the store's format. A folder without any such file is not treated as a store."""
     text: str = ""
     """The start of what it says, without fields and headings."""
+    is_pending: bool = False
+    """Whether a log's entry says so, or that it is open."""
 
     @property
     def name(self) -> str:
@@ -138,6 +141,13 @@ def has_grown(tree: Tree, lessons: Lessons, commit: str) -> bool:
     )
 
 
+def logged_at(git: Git, commit: str, paths: Iterable[str]) -> list[Lesson]:
+    """The entries that these logs had at a commit."""
+    asked = sorted(path for path in paths if "\n" not in path)
+    texts = git.blobs([f"{commit}:{git.checkout.prefix}{path}" for path in asked], _LIMIT)
+    return [lesson for path, data in zip(asked, texts, strict=True) for lesson in _entries_in(decode(data), path)]
+
+
 def _headings(data: bytes | None) -> set[str]:
     return {heading.strip() for heading in re.findall(r"(?m)^#{2,3} .*", decode(data or b""))} - {"### Resolution"}
 
@@ -187,6 +197,7 @@ def _entry(lines: list[str], path: str, number: int) -> Lesson:
     targets = _paths_in(said(*_TARGETS))
     if not targets and _says_promoted(status):
         targets = _paths_in(status)
+    is_pending = bool(re.match(r"(?i)\W*(pending|open)", status))
     return Lesson(
         f"learning:{heading[1].upper()}",
         (said("summary", "title").partition(" ; ")[0] or heading[2]).strip(" \t:*-")[:100],
@@ -194,9 +205,10 @@ def _entry(lines: list[str], path: str, number: int) -> Lesson:
         number,
         logged=_day_in(said("logged", "date")) or _day_in(heading[1]),
         features=_features_in(said("feature", "featureslug")),
-        is_promoted=_says_promoted(status) or (bool(targets) and not re.match(r"(?i)\W*(pending|open)", status)),
+        is_promoted=_says_promoted(status) or (bool(targets) and not is_pending),
         promoted_to=targets,
         text=_prose_in(lines),
+        is_pending=is_pending,
     )
 
 

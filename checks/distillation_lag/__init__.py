@@ -1,30 +1,27 @@
-"""Closed features whose learnings were never distilled."""
+"""Memory that has not taken in what features changed or taught. This module judges the records of learnings."""
 
 from contextlib import suppress
 from datetime import date
 from itertools import takewhile
 
 from living_memory.checks import hints
+from living_memory.checks.distillation_lag.last_change import judge_last_change
+from living_memory.checks.distillation_lag.lists import not_listed
+from living_memory.checks.distillation_lag.pending import not_promoted
+from living_memory.checks.distillation_lag.reason import Reason
 from living_memory.checks.missing_loads import how_to_share_the_database
 from living_memory.checks.tally import Check, Tally
 from living_memory.finding import Finding, Result, Why
 from living_memory.git.run import GitError
 from living_memory.memory.agents import DATABASE, FEATURE_TABLE
 from living_memory.project import Project
-from living_memory.text import StrEnum, count, shell
+from living_memory.text import count, shell
 from living_memory.usage.evidence import Distillation, DistillationState, Evidence
 from living_memory.usage.lessons import Lesson, has_grown
 from living_memory.usage.timeline import Feature, count_features
 
 _A_HABIT = 5
 """With fewer learnings than this, a team has no habit that could stall."""
-
-
-class Reason(StrEnum):
-    NOT_DISTILLED = "not_distilled"
-    FAILED = "failed"
-    STUCK = "stuck"
-    STALLED = "stalled"
 
 
 def distillation_lag(project: Project) -> Result:
@@ -34,22 +31,46 @@ def distillation_lag(project: Project) -> Result:
         return tally.result(error=error, closed=0, distilled=0)
     closed = _features_that_count(tally)
     lessons = _lessons_that_count(project)
-    if project.settings.aioson_is_off and not lessons and not (closed and evidence.distillations):
-        return tally.left_to_aioson()
-
+    is_left_to_aioson = project.settings.aioson_is_off and not lessons and not (closed and evidence.distillations)
     distilled = _distilled(closed, lessons, evidence)
-    by_feature = _has_record_by_feature(closed, lessons, evidence)
+    by_feature = not is_left_to_aioson and _has_record_by_feature(closed, lessons, evidence)
     has_record = by_feature or bool(lessons)
-    tally.warnings += _warnings(project, has_record)
+    summary = skip = ""
     if by_feature:
         summary, skip = _judge_features(tally, closed, distilled, lessons)
     elif lessons:
         summary = skip = _judge_growth(tally, lessons)
-    else:
-        summary = ""
+    goes_by_records = by_feature or len(lessons) >= _A_HABIT
+    of_memory = _judge_from_history(tally, lessons, with_last_change=not goes_by_records)
+    if is_left_to_aioson and not (of_memory or tally.findings):
+        return tally.left_to_aioson()
+    tally.warnings += _warnings(project, has_record)
+    if not skip and (project.uses_aioson or not of_memory):
         skip = f"No learnings or distillations are on record.{how_to_share_the_database(project)}"
-    idle = not (has_record or project.uses_aioson)
-    return tally.result(sentence=summary, skip=skip, idle=idle, closed=len(closed), distilled=len(distilled))
+    if not by_feature:
+        tally.nouns = ("store or file", "stores and files")
+    return tally.result(
+        tally.count_findings("finding"),
+        sentence=f"{summary} {of_memory}".strip(),
+        skip=skip or of_memory,
+        idle=not (has_record or project.uses_aioson or tally.unjudged),
+        closed=len(closed),
+        distilled=len(distilled),
+    )
+
+
+def _judge_from_history(tally: Tally, lessons: list[Lesson], *, with_last_change: bool) -> str:
+    """What needs no record but git's. Returns a sentence on when memory last changed, if there is one to add."""
+    project = tally.project
+    if not project.git.head:
+        return ""
+    try:
+        for finding in (*not_listed(project), *not_promoted(project, lessons)):
+            tally.add_finding(finding)
+        return judge_last_change(tally) if with_last_change else ""
+    except GitError as error:
+        tally.remedies.append(str(error))
+        return ""
 
 
 def _features_that_count(tally: Tally) -> list[Feature]:
@@ -230,11 +251,11 @@ def _has_grown(project: Project) -> bool | None:
 CHECK = Check(
     "distillation_lag",
     distillation_lag,
-    purpose="Closed features that were never distilled",
+    purpose="Memory that has not kept up with the features",
     about="feature:",
-    passes="A successful distillation, or a learning that names it, is on record.",
+    passes="The feature was distilled, or the store or the memory has changed lately.",
     opted_out=lambda settings: settings.opted_out,
     noun="feature",
-    advice="Write down what the feature taught, then run `living-memory record distillation SLUG`.",
+    advice="Write down what the features changed or taught. `living-memory review --all` tells an agent where.",
     params_on_failure=lambda project: {"closed": 0, "distilled": 0},
 )

@@ -1,0 +1,135 @@
+"""Lists in always-on memory that named every member of a folder, until a commit added one."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+
+from living_memory.checks import hints
+from living_memory.checks.distillation_lag.reason import Reason
+from living_memory.checks.listed_folders import ListedFolder, is_named, listed_folders
+from living_memory.finding import Finding
+from living_memory.git.commits import Commit
+from living_memory.git.disk import MIB, decode
+from living_memory.memory.agents import Role
+from living_memory.memory.files import MemoryFile
+from living_memory.memory.places import folder_of, may_be_memory
+from living_memory.project import Project
+from living_memory.text import some
+
+_FEWEST = 4
+_MATCHING = 0.7
+
+
+def not_listed(project: Project) -> Iterator[Finding]:
+    """One finding for a folder in a file, however often that lists it. Raises GitError in a partial clone."""
+    files = [file for file in project.files if _is_always_on(project, file)]
+    for file in files:
+        reported = set()
+        for folder in listed_folders(project.tree, file, _may_be_an_inventory):
+            members = [path for path in folder.unlisted if not _is_named_in_any(project, files, path)]
+            if members and folder.folder not in reported and (added := _added_since_complete(project, folder, members)):
+                reported.add(folder.folder)
+                yield _finding(project, folder, added)
+
+
+def _is_always_on(project: Project, file: MemoryFile) -> bool:
+    has_versions = may_be_memory(project.checkout.prefix + file.path)
+    return has_versions and any(name.role is Role.ALWAYS for name in file.names)
+
+
+def _may_be_an_inventory(folder: ListedFolder) -> bool:
+    """An agent finds its own skills and commands without a list."""
+    listed, listing = len(folder.listed), folder.listing
+    is_large = listed >= max(_FEWEST, _MATCHING * len(listing.names))
+    return is_large and not listing.is_hedged and not folder_of(f"{folder.folder}x")
+
+
+def _is_named_in_any(project: Project, files: list[MemoryFile], member: str) -> bool:
+    return any(is_named(member, project.tree.lenient_text(file.path).lower()) for file in files)
+
+
+def _added_since_complete(project: Project, folder: ListedFolder, members: list[str]) -> dict[str, int]:
+    """Each of the members with the commit that added it. Empty unless the list lacked none when it last gained one."""
+    history = project.history
+    extended = _last_extension(project, folder)
+    if not extended or any(extended in history.lifetime_of(member) for member in members):
+        return {}
+    added = {member: additions[-1] for member in members if (additions := history.lifetime_of(member).additions)}
+    untracked = project.git.unstaged  # A new file that is not even staged may be a stray one.
+    staged = {member for member in added if not untracked.issuperset(_files_of(project, member))}
+    return {
+        member: number
+        for member, number in added.items()
+        if (history.id_of(number) or member in staged) and not _is_a_rename(project, folder, number)
+    }
+
+
+def _files_of(project: Project, member: str) -> Iterable[str]:
+    return project.tree.entries.unwatched_starting(member) if member.endswith("/") else [member]
+
+
+def _is_a_rename(project: Project, folder: ListedFolder, number: int) -> bool:
+    """Whether that commit removed something that the list names. stale_references reports that."""
+    history = project.history
+    names = (name.rstrip("/").rpartition("/")[2] for name in folder.listing.names)
+    gone = (path for name in names for path in history.gone(name) if path.startswith(folder.folder))
+    return any(history.removal_of(path) == number for path in gone)
+
+
+def _last_extension(project: Project, folder: ListedFolder) -> int:
+    """The first commit at which the file named all that the list has today, or 0.
+
+    A few files that stand in a list may be all by chance. So that counts only if the list was kept up before.
+    """
+    history, path = project.history, project.checkout.prefix + folder.file.path
+    versions = [(number, blob) for number, blob in history.versions(path) if blob and history.id_of(number)]
+    versions.sort(key=lambda version: history.rank(version[0]))
+
+    def share_named(at: int) -> float:
+        text = decode(project.git.blob(versions[at][1], MIB)[1]).lower()
+        return sum(is_named(member, text) for member in folder.listed) / len(folder.listed)
+
+    key = f"listed {history.checksum(number for number, _ in versions)} {path} {folder.listed}"
+    if key not in history.answers:
+        first = bisect_left(range(len(versions)), True, key=lambda at: share_named(at) == 1)
+        history.answers[key] = (first, 0 < first < len(versions) and share_named(first - 1) >= _MATCHING)
+    first, was_kept_up = history.answers[key]
+    is_of_folders = all(member.endswith("/") for member in folder.listed)
+    if first == len(versions) or not (folder.listing.is_drawn or is_of_folders or was_kept_up):
+        return 0
+    return int(versions[first][0])
+
+
+def _finding(project: Project, folder: ListedFolder, added: dict[str, int]) -> Finding:
+    history, file, line = project.history, folder.file, folder.listing.line
+    number = max(added.values(), key=history.rank)
+    commit = history.describe([number])[number]
+    names = {member: member.removeprefix(project.checkout.prefix).rstrip("/") for member in added}
+    newest = [names[member] for member in added if added[member] == number]
+    earlier = [names[member] for member in added if added[member] != number]
+    cause = (
+        f"{commit.title} {'added' if commit.id else 'adds'} {some(newest)}{_for_a_feature(project, commit, number)}."
+    )
+    listed = f"{file.path}:{line} lists the other {_in_words(len(folder.listed))}"
+    if earlier:
+        listed = f"{file.path}:{line} lists {_in_words(len(folder.listed))} others, and lacks {some(earlier)} too"
+    hint = f'# add it to the list, or mark the list as a selection, as with "for example"\n{hints.review(project)}'
+    message = f"{cause} {listed}."
+    finding = Finding(file.subject, Reason.NOT_LISTED, message, hint, file.path, line, key=(newest[0],))
+    return finding._replace(reference=newest[0], commit=commit, cause=cause, mention=listed)
+
+
+def _in_words(number: int) -> str:
+    return {4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight", 9: "nine"}.get(number, str(number))
+
+
+def _for_a_feature(project: Project, commit: Commit, number: int) -> str:
+    """The feature that the commit, or its merge, closed. Or else the next that was declared."""
+    commits = project.git.commits
+    if number > len(commits):
+        return ""
+    closing = (commit.id, commits.id_of(commits.merged_by(number)))
+    features = [feature for feature in project.windows.general_timeline.features if feature.commit in closing]
+    features += [feature for feature in project.timeline.declared if feature.at.timestamp() >= commits.times[number]]
+    # The name of an inferred feature is a pull request's number, or else only the commit's subject again.
+    named = [feature.slug for feature in features[:1] if feature.source != "inferred" or feature.slug[0] in "#!"]
+    return f", for the feature {named[0]}" if named else ""
