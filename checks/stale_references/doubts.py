@@ -89,6 +89,12 @@ def _is_in_a_linked_heading(scan: Scan, dead: DeadReference) -> bool:
     return any(links_into(scan.tree, scan.files, dead.file.path, range(row, row + 1)))
 
 
+def _is_a_name_in_plain_text(scan: Scan, dead: DeadReference) -> bool:
+    mention = dead.mention
+    is_set_off = scan.line_of(dead)[: mention.column - 1].endswith(("**", "["))  # In bold, or as a link's label.
+    return mention.form == "word" and "/" not in mention.name and dead.removal.is_partial and not is_set_off
+
+
 def _was_merged(scan: Scan, dead: DeadReference) -> bool:
     """Whether a folder went into one of another name that already existed, or whose files are mostly from elsewhere."""
     old, new = dead.removal.path, dead.move.to
@@ -198,6 +204,7 @@ DOUBTS_OF_A_PATH: Doubts = {
     "It left the folder that this file describes.": _left_the_folder_it_describes,
     "The command may still be right, in the folder that now holds the path.": _may_be_run_in_its_new_folder,
     "A bare name may mean any file of that name.": _is_a_loose_name,
+    "In plain text, that name may be a library's or a convention.": _is_a_name_in_plain_text,
     "The file no longer has a name that the line gives.": _has_lost_what_the_line_names,
     "A program still names the old path, so the line may be right.": _is_still_in_use,
     "A later `..` counts on the depth of that folder.": _is_climbed_out_of,
