@@ -1,5 +1,6 @@
 """When memory last changed, and whether too many features have closed since."""
 
+import posixpath
 from datetime import datetime, timedelta
 from math import inf
 from typing import NamedTuple
@@ -86,6 +87,9 @@ def read_last_change(project: Project) -> LastChange | None:
     since = [
         feature for feature in project.windows.general_timeline.features if feature.at > at and feature.commit != id
     ]
+    folder = posixpath.commonpath([name.base for file in files for name in file.names])
+    if since and (folder or project.checkout.prefix):
+        since = _touching(project, folder, id, since)
     return LastChange(main, at, since, is_known=id not in project.git.boundary, is_a_review=reviewed > changed)
 
 
@@ -102,7 +106,22 @@ def _last_commit_of(project: Project, file: MemoryFile) -> int:
         return len(history.ancestry)
     if may_be_memory(path):
         return max((number for number, _ in history.versions(path)), default=1)
-    key = f"changed {project.tree.entries[path]} {path}"
-    if key not in history.answers or history.answers[key] not in git.commits:
-        history.answers[key] = git.text("log", "-1", "--format=%H", git.head or "", *git.pathspecs([file.path])).strip()
-    return history.ancestry.number_of(history.answers[key]) or 1
+    project.checkout.watch.content(path)
+    head, id = history.answers.get(f"changed {path}", ("", ""))
+    if head != git.head:
+        is_known = bool(head) and head in git.commits
+        commits = f"{head}..{git.head}" if is_known else git.head or ""
+        newer = git.run("log", "-1", "--format=%H", commits, *git.pathspecs([file.path]), is_recent=is_known)
+        id = newer.decode().strip() or id
+        history.answers[f"changed {path}"] = (git.head, id)
+    return history.ancestry.number_of(id) or 1
+
+
+def _touching(project: Project, folder: str, since: str, features: list[Feature]) -> list[Feature]:
+    """In a monorepo, only the features that changed something in the folder which memory is about."""
+    git, commits = project.git, project.git.commits
+    asked = ("rev-list", "--first-parent", f"{since}..{git.head}", *git.pathspecs([folder]))
+    touching = {commits.ancestry.number_of(id) for id in git.text(*asked).split()}
+    numbers = (commits.ancestry.number_of(feature.commit) if feature.commit else 0 for feature in features)
+    landings = (number and commits.merged_by(number) for number in numbers)
+    return [feature for feature, landing in zip(features, landings, strict=True) if landing in touching]

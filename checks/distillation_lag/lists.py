@@ -26,6 +26,7 @@ def not_listed(project: Project) -> Iterator[Finding]:
         reported = set()
         for folder in listed_folders(project.tree, file, _may_be_an_inventory):
             members = [path for path in folder.unlisted if not _is_named_in_any(project, files, path)]
+            members = _not_ignored(project, file, members)
             if members and folder.folder not in reported and (added := _added_since_complete(project, folder, members)):
                 reported.add(folder.folder)
                 yield _finding(project, folder, added)
@@ -47,6 +48,15 @@ def _is_named_in_any(project: Project, files: list[MemoryFile], member: str) -> 
     return any(is_named(member, project.tree.lenient_text(file.path).lower()) for file in files)
 
 
+def _not_ignored(project: Project, file: MemoryFile, members: list[str]) -> list[str]:
+    """All of them if every one is ignored, so that the report counts the finding as such."""
+    settings, prefix = project.settings, project.checkout.prefix
+    names = {member: member.removeprefix(prefix).rstrip("/") for member in members}
+    return [
+        member for member in members if not settings.ignoring(file.subject, project.today, names[member])
+    ] or members
+
+
 def _added_since_complete(project: Project, folder: ListedFolder, members: list[str]) -> dict[str, int]:
     """Each of the members with the commit that added it. Empty unless the list lacked none when it last gained one."""
     history = project.history
@@ -54,8 +64,8 @@ def _added_since_complete(project: Project, folder: ListedFolder, members: list[
     if not extended or any(extended in history.lifetime_of(member) for member in members):
         return {}
     added = {member: additions[-1] for member in members if (additions := history.lifetime_of(member).additions)}
-    untracked = project.git.unstaged  # A new file that is not even staged may be a stray one.
-    staged = {member for member in added if not untracked.issuperset(_files_of(project, member))}
+    # A new file that is not even staged may be a stray one.
+    staged = {member for member in added if not project.git.unstaged.issuperset(_files_of(project, member))}
     return {
         member: number
         for member, number in added.items()

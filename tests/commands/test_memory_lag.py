@@ -92,10 +92,10 @@ def test_a_list_of_files_counts_once_it_has_been_kept_up(repo):
     assert "added jobs/wrapper.py. " in messages(repo)[0]
 
 
-def land(repo, features, days):
+def land(repo, features, days, path="work.py"):
     for number in range(features):
         repo.wait(days)
-        repo.write("work.py", f"{repo.stamp}\n")
+        repo.write(path, f"{repo.stamp}\n")
         repo.commit(f"Work (#{number})")
 
 
@@ -157,3 +157,29 @@ def test_lessons_that_stay_pending_through_the_window(repo, last_status, reasons
         repo.write(".learnings/LEARNINGS.md", log)
         repo.mark(f"f{number}", every=20)
     assert [finding["reason"] for finding in repo.check(CHECK)["findings"]] == reasons
+
+
+@pytest.mark.parametrize("options", [(), ("--project", "web")])
+def test_in_a_monorepo_only_the_folders_own_features_count(repo, options):
+    start(repo, {"web/AGENTS.md": "Be brief.\n"})
+    land(repo, 11, 4)
+    assert messages(repo, *options) == []
+    land(repo, 10, 4, "web/work.py")
+    assert messages(repo, *options) == ["Memory last changed on 2026-01-05, and 10 features closed since."]
+
+
+def test_an_import_that_was_changed_and_changed_back_has_changed(repo):
+    start(repo, {"CLAUDE.md": "@docs/guide.txt\n", "docs/guide.txt": "One.\n"})
+    land(repo, 10, 4)
+    assert len(messages(repo)) == 1
+    start(repo, {"docs/guide.txt": "Two.\n"})
+    start(repo, {"docs/guide.txt": "One.\n"})
+    assert messages(repo) == []
+
+
+def test_one_member_can_be_ignored(repo):
+    list_the_crates(repo)
+    start(repo, {}, "crates/slicer/lib.rs")
+    start(repo, {".living-memory.yaml": "ignore: [{reference: crates/dicer, reason: A trial}]"}, "crates/dicer/lib.rs")
+    (said,) = messages(repo)
+    assert ("slicer" in said, "dicer" in said) == (True, False)
