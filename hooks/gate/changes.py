@@ -13,8 +13,10 @@ from living_memory.usage.closes import CLOSE_WORDS, inferred_slug
 _MOST_FILES = 300
 _A_DAY = 86400
 _MANIFESTS = ("package.json", "Cargo.toml", "pyproject.toml")
-_VERSION = rb'(?m)^(?!.*(?:node|bun|deno|python|rust-version)"? *[:=])(.*[:=] *"[\^~]?\d+)\.\d+\.\d+(?:-[a-z]+\.\d+)?"'
-"""What follows the major in a value that is nothing but a version. A check reads that only of a toolchain."""
+_NO_TOOLCHAIN = rb'(?m)^(?!.*(?:node|bun|deno|python|rust-version)"? *[:=])'
+"""The keys under which those manifests give a toolchain, whose minor version is read too."""
+_VERSION = _NO_TOOLCHAIN + rb'(.*[:=] *"[\^~]?\d+)\.\d+\.\d+(?:-[a-z]+\.\d+)?"'
+"""Finds what follows the major, in a value that is nothing but a version. No check reads that."""
 
 
 def reason_to_run(checkout: Checkout, stamp: Stamp, now: float, path: str) -> str:

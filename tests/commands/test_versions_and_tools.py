@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from naming_story import findings, remove, stale, start
+from naming_story import findings, move, remove, stale, start
 
 DEPENDS = '{{"dependencies": {{\n"{}": "{}"\n}}}}\n'.format
 VERSIONS = [
@@ -84,6 +84,7 @@ TOOLS = [
         "vitest",
     ),
     ("`./mvnw test`", {"pom.xml": "<project/>"}, {"build.gradle": "plugins {}"}, "maven", "gradle"),
+    ("Write Minitest tests.", {"Gemfile": 'gem "minitest"'}, {"Gemfile": 'gem "rspec-rails"'}, "minitest", "rspec"),
     ("`pod install`", {"Podfile": "a"}, {"Package.swift": "b"}, "cocoapods", "swiftpm"),
 ]
 
@@ -115,7 +116,14 @@ def test_the_manifests_package_manager_overrules_a_lock_file_that_stays(repo):
 
 
 @pytest.mark.parametrize(
-    "line", ["`npm install -g oven`", "It is published on npm.", "`npm ci` or `pnpm i`", "Never run `npm install`."]
+    "line",
+    [
+        "`npm install -g oven`",
+        "`npm install oven`",
+        "It is published on npm.",
+        "`npm ci` or `pnpm i`",
+        "Never run `npm install`.",
+    ],
 )
 def test_a_line_that_does_not_depend_on_the_old_tool(repo, line):
     start(repo, {"AGENTS.md": f"{line}\n", "package-lock.json": "{}"})
@@ -141,3 +149,32 @@ def test_a_file_name_in_bold_or_plain_text(repo, file, is_reported):
     )
     remove(repo, "a")
     assert stale(repo) == dict.fromkeys(("oven.ts", "till.ts") if is_reported else ())
+
+
+def test_fix_follows_a_file_name_in_bold_and_leaves_one_in_plain_text(repo):
+    start(repo, "- **oven.ts**: heats\n- We draw with chart.js.\n", "src/oven.ts", "src/chart.js")
+    move(repo, "src/oven.ts", "src/stove.ts")
+    move(repo, "src/chart.js", "src/plot.js")
+    repo.ok("fix")
+    assert repo.read("AGENTS.md") == "- **stove.ts**: heats\n- We draw with chart.js.\n"
+
+
+def test_nested_memory_goes_by_its_own_manifest(repo):
+    old = DEPENDS("react", "^18.0.0")
+    start(repo, {"a/AGENTS.md": "React 18\n", "AGENTS.md": "React 18\n", "a/package.json": old, "b/package.json": old})
+    start(repo, {"a/package.json": DEPENDS("react", "^19.0.0")})
+    assert [finding["path"] for finding in findings(repo)] == ["a/AGENTS.md"]
+
+
+def test_two_pins_with_the_same_text_are_read_each_in_its_way(repo):
+    start(repo, {"AGENTS.md": "Java 21, Node 20\n", ".java-version": "21\n", ".nvmrc": "20\n"})
+    start(repo, {".nvmrc": "21\n"})
+    assert stale(repo) == {"Node 20": "Node 21"}
+
+
+def test_the_gate_notices_that_a_manifest_can_be_read_again(repo):
+    start(repo, {"AGENTS.md": "React 18\n", "package.json": DEPENDS("react", "^18.0.0")})
+    start(repo, {"package.json": DEPENDS("react", "^19.0.0") + "}\n"})
+    assert [repo.ok("hook") for _ in range(2)] == ["", ""]
+    repo.git("add", repo.write("package.json", DEPENDS("react", "^19.0.0")))
+    assert "names React 18" in repo.ok("hook")

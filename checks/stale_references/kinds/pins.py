@@ -13,7 +13,15 @@ TOOLCHAINS = {
 """Of these the minor version counts too. Of anything else only the major does."""
 MANAGER = "manager "
 """Starts the name under which a manifest declares its package manager."""
-_OTHER_NAMES = {"golang": "go", "jdk": "java", "dotnet": "net", "msrv": "rust", "c#": "csharp", "rubyonrails": "rails"}
+_OTHER_NAMES = {
+    "golang": "go",
+    "jdk": "java",
+    "dotnet": "net",
+    "msrv": "rust",
+    "c#": "csharp",
+    "rubyonrails": "rails",
+    "rspecrails": "rspec",
+}
 _MAIN_PACKAGES = ("core", "framework", "kit", "common")
 """`@angular/core` and `laravel/framework` go by the name before the slash."""
 _VERSION = re.compile(r"\d+(?:\.\d+)?")
@@ -152,7 +160,10 @@ MANIFESTS = (
     _by_patterns("global.json", patterns={"net": r'"sdk"\s*:\s*\{[^}]*"version"\s*:\s*"(\d[\d.]*)'}),
     _by_patterns(
         "Gemfile",
-        patterns={"ruby": r"""^ruby \W+(\d[\d.]*)""", "*": r"""^\s*gem ["']([\w-]+)["'](?:, *["'][~>= ]*([\d.]+))?"""},
+        patterns={
+            "ruby": r"""^ruby \W+(\d[\d.]*)""",
+            "*": r"""^[ \t]*gem ["']([\w-]+)["'](?:, *["'][~>= ]*([\d.]+))?""",
+        },
     ),
     _by_patterns("*.gemspec", patterns={">ruby": r"required_ruby_version\D+(\d[\d.]*)"}),
     _by_patterns(".ruby-version", patterns={"ruby": _ALONE}),

@@ -56,7 +56,7 @@ TOOLS = {
     "gradle": Tool("the JVM's build", ("build.gradle", "build.gradle.kts")),
     "xunit": Tool(".NET's tests", package="xunit"),
     "nunit": Tool(".NET's tests", package="nunit"),
-    "rspec": Tool("Ruby's tests", (".rspec",)),
+    "rspec": Tool("Ruby's tests", package="rspec"),
     "minitest": Tool("Ruby's tests", package="minitest"),
     "phpunit": Tool("PHP's tests", package="phpunit/phpunit"),
     "pest": Tool("PHP's tests", package="pestphp/pest", is_a_word=True),
@@ -96,6 +96,9 @@ def _find(passage: Passage) -> Iterator[Found]:
 def _run_by(command: Command) -> Iterator[Found]:
     if len(command.words) < 2 or _NOT_FOR_THE_PROJECT.intersection(word.name for word in command.words):
         return
+    _, verb, *rest = (word.name for word in command.words)
+    if verb in ("install", "i", "add") and any(word[0].isalpha() or word[0] == "@" for word in rest):
+        return  # It may tell the project's users how to get a package.
     for word in command.words:
         program = word.name.rpartition("/")[2]
         if (name := _PROGRAMS.get(program, program)) in TOOLS:
@@ -129,8 +132,7 @@ def _lifetime_at(scan: Scan, name: str, sign: str) -> tuple[str, Lifetime]:
     """When the tool was in use where a sign is today, with the file that showed it."""
     tool, declared, folder = TOOLS[name], scan.once(Declared), folder_above(sign)
     if tool.package:
-        has_packages = sign in declared.paths
-        return sign, declared.lifetime(sign, key_of(tool.package)) if has_packages else lifetime_in(scan, [], any)
+        return sign, declared.lifetime(sign, key_of(tool.package))
     path = folder + tool.files[0]
     locked = lifetime_in(scan, [scan.history.lifetime_of(folder + file) for file in tool.files], any)
     if f"{folder}package.json" not in declared.paths:

@@ -7,7 +7,8 @@ from living_memory.checks.stale_references.kinds.declared import Declared, is_a_
 from living_memory.checks.stale_references.kinds.inside_files import lifetime_in
 from living_memory.checks.stale_references.kinds.pins import TOOLCHAINS, Pin, key_of
 from living_memory.checks.stale_references.scan import Cause, DeadReference, Kind, Reason, Reference, Removal, Scan
-from living_memory.memory.files import Mention
+from living_memory.finding import Why
+from living_memory.memory.files import MemoryFile, Mention
 from living_memory.memory.passages import Found, Passage, Token
 
 _STATED = (
@@ -66,9 +67,11 @@ def _matches(mention: Mention, pins: list[Pin]) -> bool:
     return any(all(one == other for one, other in zip(stated, numbers, strict=False)) for numbers in own)
 
 
-def _differing(scan: Scan, mention: Mention) -> dict[str, list[Pin]]:
-    """By manifest, today's pins, if there are any and none has the stated version."""
+def _differing(scan: Scan, file: MemoryFile, mention: Mention) -> dict[str, list[Pin]]:
+    """By manifest, today's pins, if there are any and none has the stated version. Those in the file's folder win."""
     today = scan.once(Declared).today(mention.tool)
+    folder = scan.tree.prefix + min(name.base for name in file.names)
+    today = {path: pins for path, pins in today.items() if path.startswith(folder)} or today
     if any(_matches(mention, pins) for pins in today.values()):
         return {}
     return {path: own for path, pins in today.items() if (own := _comparable(mention, pins))}
@@ -76,8 +79,11 @@ def _differing(scan: Scan, mention: Mention) -> dict[str, list[Pin]]:
 
 def _removal(scan: Scan, reference: Reference) -> Removal | None:
     mention, declared = reference.mention, scan.once(Declared)
-    differing = _differing(scan, mention)
-    if not differing or reference.file.is_a_procedure or not declared.is_all_readable():
+    differing = _differing(scan, reference.file, mention)
+    if not differing or reference.file.is_a_procedure:
+        return None
+    if not declared.is_all_readable():
+        scan.unjudged[reference.file.subject] = Why.UNREADABLE_EVIDENCE
         return None
     matching = {path: declared.lifetime(path, mention.tool, lambda pins: _matches(mention, pins)) for path in differing}
     lifetime = lifetime_in(scan, list(matching.values()), any)
@@ -91,7 +97,7 @@ def _removal(scan: Scan, reference: Reference) -> Removal | None:
 def _cause(scan: Scan, dead: DeadReference) -> Cause:
     mention, path = dead.mention, dead.removal.path
     name, precision = mention.name.rpartition(" ")[0], len(_stated(mention))
-    now = ".".join(_differing(scan, mention)[path][0].version.split(".")[:precision])
+    now = ".".join(_differing(scan, dead.file, mention)[path][0].version.split(".")[:precision])
     told = f"the version of {name} in {path.removeprefix(scan.tree.prefix)}, which is now {now}"
     return Cause(Reason.VERSION_CHANGED, mention.name, "change", told, f"{name} {now}")
 
@@ -99,7 +105,7 @@ def _cause(scan: Scan, dead: DeadReference) -> Cause:
 KIND = Kind(
     name="version",
     find=_find,
-    is_missing=lambda scan, reference: bool(_differing(scan, reference.mention)),
+    is_missing=lambda scan, reference: bool(_differing(scan, reference.file, reference.mention)),
     removal=_removal,
     cause=_cause,
     reads=is_a_manifest,

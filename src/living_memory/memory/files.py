@@ -26,9 +26,9 @@ class Mention(NamedTuple):
     line_id: str
     """A checksum of the line's words."""
     within: str = ""
-    """The folder or package that a `cd`, a `--filter` or a drawing puts it in."""
+    """The folder or package that a `cd`, a `--filter` or a drawing puts it in. For a version, its number."""
     tool: str = ""
-    """What runs the script, such as `npm run`. For a path in a command, that command's first word."""
+    """What runs the script, such as `npm run`. For a path in a command, its first word. For a version, whose it is."""
     has_placeholder: bool = False
     """`name` is only the folder of a path such as `notes/<day>.md`."""
     is_marked: bool = False
