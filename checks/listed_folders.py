@@ -29,6 +29,8 @@ class ListedFolder(NamedTuple):
     """The members that the list names. A folder's path ends in a slash."""
     unlisted: list[str]
     """The members of the same sort that the memory file names nowhere."""
+    named_elsewhere: int = 0
+    """How many more it names outside the list."""
 
 
 def listed_folders(
@@ -46,8 +48,9 @@ def listed_folders(
         found = ListedFolder(file, listing, folder, listed, unlisted=[])
         if is_wanted(found):
             text = tree.lenient_text(file.path).lower()
-            others = (path for path in _alike(tree, folder, listed) if path not in listed)
-            yield found._replace(unlisted=[path for path in others if not is_named(path, text)])
+            others = [path for path in _alike(tree, folder, listed) if path not in listed]
+            unlisted = [path for path in others if not is_named(path, text)]
+            yield found._replace(unlisted=unlisted, named_elsewhere=len(others) - len(unlisted))
 
 
 def is_named(path: str, text: str) -> bool:

@@ -1,7 +1,9 @@
 """Lists in always-on memory that named every member of a folder, until a commit added one."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from living_memory.checks import hints
 from living_memory.checks.distillation_lag.reason import Reason
@@ -17,6 +19,9 @@ from living_memory.text import some
 
 _FEWEST = 4
 _MATCHING = 0.7
+_NEARLY_ALL = 0.8
+_DOCUMENTS = re.compile(r"(?i)(?:^|/)docs?/$")
+"""A list of documents is nearly always a choice of what to read."""
 
 
 def not_listed(project: Project) -> Iterator[Finding]:
@@ -24,8 +29,11 @@ def not_listed(project: Project) -> Iterator[Finding]:
     files = [file for file in project.files if _is_always_on(project, file)]
     for file in files:
         reported = set()
-        for folder in listed_folders(project.tree, file, _may_be_an_inventory):
-            members = [path for path in folder.unlisted if not _is_named_in_any(project, files, path)]
+        for folder in listed_folders(project.tree, file, partial(_may_be_an_inventory, project)):
+            code = (
+                path for path in folder.unlisted if _holds_nearly_all(folder) and not path.endswith((".md", ".mdx"))
+            )
+            members = [path for path in code if not _is_named_in_any(project, files, path)]
             members = _not_ignored(project, file, members)
             if members and folder.folder not in reported and (added := _added_since_complete(project, folder, members)):
                 reported.add(folder.folder)
@@ -37,11 +45,18 @@ def _is_always_on(project: Project, file: MemoryFile) -> bool:
     return has_versions and any(name.role is Role.ALWAYS for name in file.names)
 
 
-def _may_be_an_inventory(folder: ListedFolder) -> bool:
-    """An agent finds its own skills and commands without a list."""
+def _may_be_an_inventory(project: Project, folder: ListedFolder) -> bool:
+    """A nested file picks from other folders only what concerns it. An agent finds its own skills without a list."""
     listed, listing = len(folder.listed), folder.listing
     is_large = listed >= max(_FEWEST, _MATCHING * len(listing.names))
-    return is_large and not listing.is_hedged and not folder_of(f"{folder.folder}x")
+    is_its_own = any(folder.folder.startswith(project.checkout.prefix + name.base) for name in folder.file.names)
+    is_an_agents = folder_of(f"{folder.folder}x") is not None
+    return is_large and is_its_own and not (listing.is_hedged or is_an_agents or _DOCUMENTS.search(folder.folder))
+
+
+def _holds_nearly_all(folder: ListedFolder) -> bool:
+    """Of the members that the file names anywhere. Otherwise it is a selection, and the file complete by chance."""
+    return len(folder.listed) >= _NEARLY_ALL * (len(folder.listed) + folder.named_elsewhere)
 
 
 def _is_named_in_any(project: Project, files: list[MemoryFile], member: str) -> bool:

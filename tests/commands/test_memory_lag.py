@@ -61,11 +61,23 @@ def test_one_finding_for_a_list_is_new_with_each_member(repo):
         (BULLETS, ("wrapper",), "AGENTS.md", "slicer"),
         (BULLETS.partition("\n")[2], (), "AGENTS.md", "slicer"),
         (BULLETS, (), ".claude/skills/bake/SKILL.md", "slicer"),
+        (BULLETS, (), "web/AGENTS.md", "slicer"),
+        (f"{BULLETS}\nAlso a scale and a whisk.\n", ("scale", "whisk"), "AGENTS.md", "slicer"),
         (BULLETS, (), "AGENTS.md", "tests"),
         (BULLETS, (), "AGENTS.md", ".cache"),
         (BULLETS, (), "AGENTS.md", "001-first"),
     ],
-    ids=["hedged", "never complete", "short", "in a skill", "tests", "hidden", "numbered"],
+    ids=[
+        "hedged",
+        "never complete",
+        "short",
+        "in a skill",
+        "of another folder",
+        "a part",
+        "tests",
+        "hidden",
+        "numbered",
+    ],
 )
 def test_a_list_that_may_be_a_selection_or_a_member_that_nobody_lists(repo, text, more, file, added):
     list_the_crates(repo, text, *more, file=file)

@@ -51,6 +51,8 @@ def test_the_commit_that_changes_a_version_is_told_past_the_gate(repo, path, tex
     [
         ("React 18.1", "18.9.0", {}),
         ("React 18+", "19.0.0", {}),
+        ("React 18 batches updates.", "19.0.0", {}),
+        ("## React 18", "19.0.0", {}),
         ("React 17", "19.0.0", {}),
         ("React 18 or 19", "19.0.0", {}),
         ("Hooks are new in React 18.", "19.0.0", {}),

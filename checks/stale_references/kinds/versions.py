@@ -18,7 +18,11 @@ _STATED = (
     r"(?P<version>\d\d?(?:\.\d+)?)(?:\.[\dx]+)*(?![\w%/-]|[.,:]\d)(?P<plus>\+)?"
 )
 _OR_LATER = re.compile(r"(?i)[`*)]* (?:or|and) (?:later|newer|higher|above|up)| ?(?:以上|이상)")
-_ONE_OF_SEVERAL = re.compile(r"(?i)\+?[`*]* ?(?:[-\u2013\u2192&/,]|->|to|through|or|and|vs\.?) ?v?\d")
+_NO_CLAIM = re.compile(
+    r"(?i)\+?[`*]* ?(?:[-\u2013\u2192&/,]|->|to|through|or|and|vs\.?) ?v?\d"
+    r"|(?-i:[`*]*(?:'s| (?!is |plus )[a-z]{2,}(?:s|ed)| now| no| can| will)\b)"
+)
+"""What follows one of several versions, or one of which the sentence tells: "Angular 21 rejects" stays true."""
 _SINCE = re.compile(r"(?i)\b(?:since|from|before|until|in|as of|than|to|like|unlike)\W{1,4}$")
 """As in "new in React 18", which stays true."""
 _COUNTED = {
@@ -30,16 +34,14 @@ _COUNTED = {
 def _find(passage: Passage) -> Iterator[Found]:
     """Each result's `tool` is the name's key, and `within` the version, with a + if it is a minimum."""
     text = passage.text
-    if passage.block.kind == "code":
+    if passage.block.kind in ("code", "heading"):
         return
     for found in re.finditer(_STATED, text):
         name, key = found["name"], key_of(found["name"])
         is_a_name = key in TOOLCHAINS or not name.islower() or text[: found.start()].endswith(("`", "**", "| "))
         if not is_a_name or key in _COUNTED or name == "go":
             continue
-        if not (
-            _ONE_OF_SEVERAL.match(text, found.end()) or _SINCE.search(text[max(0, found.start() - 12) : found.start()])
-        ):
+        if not (_NO_CLAIM.match(text, found.end()) or _SINCE.search(text[max(0, found.start() - 12) : found.start()])):
             is_minimum = found["least"] or found["plus"] or _OR_LATER.match(text, found.end())
             token = Token(f"{name} {found['version']}{'+' if is_minimum else ''}", *found.span())
             yield Found("code", token, within=token.name.rpartition(" ")[2], tool=key)
