@@ -1,9 +1,8 @@
-"""Lists in always-on memory that named every member of a folder, until a commit added one."""
+"""Lists in the project's always-on memory that named every package or folder in a place, until a commit added one."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from living_memory.checks import hints
 from living_memory.checks.distillation_lag.reason import Reason
@@ -27,13 +26,11 @@ _DOCUMENTS = re.compile(r"(?i)(?:^|/)docs?/$")
 def not_listed(project: Project) -> Iterator[Finding]:
     """One finding for a folder in a file, however often that lists it. Raises GitError in a partial clone."""
     files = [file for file in project.files if _is_always_on(project, file)]
-    for file in files:
+    for file in (file for file in files if not all(name.base for name in file.names)):
         reported = set()
-        for folder in listed_folders(project.tree, file, partial(_may_be_an_inventory, project)):
-            code = (
-                path for path in folder.unlisted if _holds_nearly_all(folder) and not path.endswith((".md", ".mdx"))
-            )
-            members = [path for path in code if not _is_named_in_any(project, files, path)]
+        for folder in listed_folders(project.tree, file, _may_be_an_inventory):
+            unlisted = (path for path in folder.unlisted if path.endswith("/") and _holds_nearly_all(folder))
+            members = [path for path in unlisted if not _is_named_in_any(project, files, path)]
             members = _not_ignored(project, file, members)
             if members and folder.folder not in reported and (added := _added_since_complete(project, folder, members)):
                 reported.add(folder.folder)
@@ -45,13 +42,12 @@ def _is_always_on(project: Project, file: MemoryFile) -> bool:
     return has_versions and any(name.role is Role.ALWAYS for name in file.names)
 
 
-def _may_be_an_inventory(project: Project, folder: ListedFolder) -> bool:
-    """A nested file picks from other folders only what concerns it. An agent finds its own skills without a list."""
-    listed, listing = len(folder.listed), folder.listing
-    is_large = listed >= max(_FEWEST, _MATCHING * len(listing.names))
-    is_its_own = any(folder.folder.startswith(project.checkout.prefix + name.base) for name in folder.file.names)
+def _may_be_an_inventory(folder: ListedFolder) -> bool:
+    """Lists of files, and those in nested memory, are too often selections. An agent finds its own skills anyway."""
+    listing, folders = folder.listing, sum(member.endswith("/") for member in folder.listed)
+    is_large = folders >= _FEWEST and len(folder.listed) >= _MATCHING * len(listing.names)
     is_an_agents = folder_of(f"{folder.folder}x") is not None
-    return is_large and is_its_own and not (listing.is_hedged or is_an_agents or _DOCUMENTS.search(folder.folder))
+    return is_large and not (listing.is_hedged or is_an_agents or _DOCUMENTS.search(folder.folder))
 
 
 def _holds_nearly_all(folder: ListedFolder) -> bool:
@@ -79,17 +75,14 @@ def _added_since_complete(project: Project, folder: ListedFolder, members: list[
     if not extended or any(extended in history.lifetime_of(member) for member in members):
         return {}
     added = {member: additions[-1] for member in members if (additions := history.lifetime_of(member).additions)}
+    files_in = project.tree.entries.unwatched_starting
     # A new file that is not even staged may be a stray one.
-    staged = {member for member in added if not project.git.unstaged.issuperset(_files_of(project, member))}
+    staged = {member for member in added if not project.git.unstaged.issuperset(files_in(member))}
     return {
         member: number
         for member, number in added.items()
         if (history.id_of(number) or member in staged) and not _is_a_rename(project, folder, number)
     }
-
-
-def _files_of(project: Project, member: str) -> Iterable[str]:
-    return project.tree.entries.unwatched_starting(member) if member.endswith("/") else [member]
 
 
 def _is_a_rename(project: Project, folder: ListedFolder, number: int) -> bool:
@@ -101,27 +94,20 @@ def _is_a_rename(project: Project, folder: ListedFolder, number: int) -> bool:
 
 
 def _last_extension(project: Project, folder: ListedFolder) -> int:
-    """The first commit at which the file named all that the list has today, or 0.
-
-    A few files that stand in a list may be all by chance. So that counts only if the list was kept up before.
-    """
+    """The first commit at which the file named all that the list has today, or 0."""
     history, path = project.history, project.checkout.prefix + folder.file.path
     versions = [(number, blob) for number, blob in history.versions(path) if blob and history.id_of(number)]
     versions.sort(key=lambda version: history.rank(version[0]))
 
-    def share_named(at: int) -> float:
-        text = decode(project.git.blob(versions[at][1], MIB)[1]).lower()
-        return sum(is_named(member, text) for member in folder.listed) / len(folder.listed)
+    def names_all(version: tuple[int, str]) -> bool:
+        text = decode(project.git.blob(version[1], MIB)[1]).lower()
+        return all(is_named(member, text) for member in folder.listed)
 
     key = f"listed {history.checksum(number for number, _ in versions)} {path} {folder.listed}"
     if key not in history.answers:
-        first = bisect_left(range(len(versions)), True, key=lambda at: share_named(at) == 1)
-        history.answers[key] = (first, 0 < first < len(versions) and share_named(first - 1) >= _MATCHING)
-    first, was_kept_up = history.answers[key]
-    is_of_folders = all(member.endswith("/") for member in folder.listed)
-    if first == len(versions) or not (folder.listing.is_drawn or is_of_folders or was_kept_up):
-        return 0
-    return int(versions[first][0])
+        history.answers[key] = bisect_left(versions, True, key=names_all)
+    first: int = history.answers[key]
+    return versions[first][0] if first < len(versions) else 0
 
 
 def _finding(project: Project, folder: ListedFolder, added: dict[str, int]) -> Finding:

@@ -94,14 +94,12 @@ def test_a_rename_and_a_stray_folder_add_no_member(repo):
     assert messages(repo) == []
 
 
-def test_a_list_of_files_counts_once_it_has_been_kept_up(repo):
-    listed = "".join(f"- `jobs/{name}.py` does its part.\n" for name in CRATES)
-    start(repo, listed, *(f"jobs/{name}.py" for name in CRATES))
-    start(repo, {}, "jobs/slicer.py")
+@pytest.mark.parametrize(("file", "member"), [("AGENTS.md", "jobs/{}.py"), ("jobs/AGENTS.md", "jobs/{}/a.py")])
+def test_a_list_of_files_or_one_in_nested_memory_is_only_a_lead(repo, file, member):
+    start(repo, {file: "".join(f"- `{name}` does its part.\n" for name in CRATES)}, *map(member.format, CRATES))
+    start(repo, {}, member.format("slicer"))
     assert messages(repo) == []
-    start(repo, f"{listed}- `jobs/slicer.py` slices.\n")
-    start(repo, {}, "jobs/wrapper.py", "jobs/notes.txt")
-    assert "added jobs/wrapper.py. " in messages(repo)[0]
+    assert "lists 4 members of jobs/, and lacks slicer" in repo.ok("review", "--since", "HEAD~")
 
 
 def land(repo, features, days, path="work.py"):

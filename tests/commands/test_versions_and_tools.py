@@ -122,6 +122,7 @@ def test_the_manifests_package_manager_overrules_a_lock_file_that_stays(repo):
     [
         "`npm install -g oven`",
         "`npm install oven`",
+        "`npm run lint`",
         "It is published on npm.",
         "`npm ci` or `pnpm i`",
         "Never run `npm install`.",
@@ -164,8 +165,10 @@ def test_fix_follows_a_file_name_in_bold_and_leaves_one_in_plain_text(repo):
 def test_nested_memory_goes_by_its_own_manifest(repo):
     old = DEPENDS("react", "^18.0.0")
     start(repo, {"a/AGENTS.md": "React 18\n", "AGENTS.md": "React 18\n", "a/package.json": old, "b/package.json": old})
-    start(repo, {"a/package.json": DEPENDS("react", "^19.0.0")})
+    start(repo, {"a/package.json": DEPENDS("react", "^19.0.0"), "c/AGENTS.md": "React 18\n"})
     assert [finding["path"] for finding in findings(repo)] == ["a/AGENTS.md"]
+    start(repo, {"b/package.json": DEPENDS("react", "^19.0.0")})
+    assert [finding["path"] for finding in findings(repo)] == ["AGENTS.md", "a/AGENTS.md"]
 
 
 def test_two_pins_with_the_same_text_are_read_each_in_its_way(repo):

@@ -79,6 +79,8 @@ _NOT_FOR_THE_PROJECT = {
     "pack",
 }
 """Such a command works whichever package manager the project has."""
+_STILL_WORKING = ("npm run", "npm test", "npm start")
+"""Many teams go on typing these, so they are only leads."""
 _NAMED = r"(?i)(?<![\w./@-])(?:{})(?![\w/-]|\.\w)".format("|".join(name for name in TOOLS if not TOOLS[name].is_a_word))
 
 
@@ -102,7 +104,7 @@ def _run_by(command: Command) -> Iterator[Found]:
     for word in command.words:
         program = word.name.rpartition("/")[2]
         if (name := _PROGRAMS.get(program, program)) in TOOLS:
-            yield Found("code", word._replace(name=name))
+            yield Found("code", word._replace(name=name), tool=f"{name} {verb}")
         if program not in _LAUNCHERS:
             return
 
@@ -166,6 +168,8 @@ def _is_missing(scan: Scan, reference: Reference) -> bool:
 
 
 def _removal(scan: Scan, reference: Reference) -> Removal | None:
+    if reference.mention.tool in _STILL_WORKING:
+        return None
     if _is_missing(scan, reference) and (found := scan.once(_replacement, reference.mention.name)):
         return found[0]
     return None

@@ -72,17 +72,21 @@ def _matches(mention: Mention, pins: list[Pin]) -> bool:
 def _differing(scan: Scan, file: MemoryFile, mention: Mention) -> dict[str, list[Pin]]:
     """By manifest, today's pins, if there are any and none has the stated version. Those in the file's folder win."""
     today = scan.once(Declared).today(mention.tool)
-    folder = scan.tree.prefix + min(name.base for name in file.names)
-    today = {path: pins for path, pins in today.items() if path.startswith(folder)} or today
+    today = {path: pins for path, pins in today.items() if path.startswith(_folder_of(scan, file))} or today
     if any(_matches(mention, pins) for pins in today.values()):
         return {}
     return {path: own for path, pins in today.items() if (own := _comparable(mention, pins))}
 
 
+def _folder_of(scan: Scan, file: MemoryFile) -> str:
+    return scan.tree.prefix + min(name.base for name in file.names)
+
+
 def _removal(scan: Scan, reference: Reference) -> Removal | None:
     mention, declared = reference.mention, scan.once(Declared)
     differing = _differing(scan, reference.file, mention)
-    if not differing or reference.file.is_a_procedure:
+    folder = _folder_of(scan, reference.file)  # A part may have its own needs, whatever the manifests elsewhere say.
+    if reference.file.is_a_procedure or not any(path.startswith(folder) for path in differing):
         return None
     if not declared.is_all_readable():
         scan.unjudged[reference.file.subject] = Why.UNREADABLE_EVIDENCE
