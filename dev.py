@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the project's tasks in `.venv`, which it creates and fills. Needs only Python and git.
 
-python3 dev.py demo [FOLDER]       build a small repository and run the main job on it
+python3 dev.py demo [FOLDER]       in a small repository, a commit outdates AGENTS.md and it is mended
 python3 dev.py test [PYTEST ARGS]  all the tests; with --cov, also their branch coverage
                                    with LIVING_MEMORY_THOROUGH=1, more seeds and generated examples
 python3 dev.py quick [PYTEST ARGS] the first case of each test that runs in one process, in under a minute

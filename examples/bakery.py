@@ -1,20 +1,21 @@
-"""Builds a small bakery's repository with only AGENTS.md, a skill and `.learnings/`, then works in it."""
+"""Builds a small bakery's repository, commits a change that outdates its AGENTS.md, and mends that."""
 
 import os
 import shlex
 import subprocess
 import sys
 import tempfile
-from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-AGENTS = """# Bakery
+OLD_PROSE = "A refund is queued, and the nightly job pays it out."
+NEW_PROSE = "A refund is paid at once, through the bank."
+AGENTS = f"""# Bakery
 
-The menu is in `lib/menu.py`.
 Get every price from `PriceMapper`.
 
-- Keep the old gift form working. <!-- expires: after gift-boxes -->
-- The second card reader is on loan, so do not test against it. <!-- expires: 200d -->
+{OLD_PROSE}
+
+Never book more trays than the oven holds.
 """
 MENU = """PRICES = {"rye": 450, "bun": 120}
 
@@ -23,101 +24,64 @@ class PriceMapper:
     def price_of(self, bread):
         return PRICES[bread]
 """
-SKILL = """---
-name: pricing
-description: Change what something costs.
----
-Change the price in the menu, then run the tests.
+OLD_CODE = "queue.put(order)  # The nightly job pays it out."
+NEW_CODE = "bank.pay(order)"
+TILL = f"""def refund(order):
+    {OLD_CODE}
 """
-PRICING = ".claude/skills/pricing/SKILL.md"
-# Each feature, what it taught, and the file that this is marked as promoted to. Only AGENTS.md is really written.
-FEATURES = [
-    ("menu", "Store every price as whole cents", "AGENTS.md"),
-    ("basket", "An empty basket has no total", ""),
-    ("pickup-slots", "Never book more trays than the oven holds", "AGENTS.md"),
-    ("allergens", "Sesame hides in the rye glaze", ""),
-    ("loyalty", "Round a discount once, at the end", PRICING),
-    *((slug, "", "") for slug in ("receipts", "pre-orders", "wholesale", "delivery", "holidays", "gift-boxes")),
-]
-LEARNINGS = ".learnings/LEARNINGS.md"
+HOOK = "#!/bin/sh\nexec living-memory hook\n"
 
 
-class Bakery:
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.days_ago = 17 * len(FEATURES) + 1
-        self.learnings = 0
+def run(root: Path, line: str) -> None:
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    env["AI_AGENT"] = "demo"  # The hook gives its leads only to an agent.
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": "Example", f"GIT_{role}_EMAIL": "example@example.invalid"}
+    subprocess.run(shlex.split(line), cwd=root, env=env, check=True, stderr=subprocess.STDOUT)
 
-    @property
-    def day(self) -> str:
-        return str((datetime.now(timezone.utc) - timedelta(days=self.days_ago)).date())
 
-    def add(self, name: str, text: str) -> None:
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        with (self.root / name).open("a", encoding="utf-8", newline="\n") as file:
-            file.write(text)
+def say(text: str) -> None:
+    print(text, flush=True)
 
-    def run(self, line: str, *, shown: bool = False) -> None:
-        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "BAKERY_DAY": self.day}
-        for role in ("AUTHOR", "COMMITTER"):
-            env |= {f"GIT_{role}_NAME": "Example", f"GIT_{role}_EMAIL": "example@example.invalid"}
-            env[f"GIT_{role}_DATE"] = f"{self.day}T00:00:00Z"
-        if shown:
-            print(f"$ {line}", flush=True)
-        output = None if shown else subprocess.DEVNULL
-        subprocess.run(shlex.split(line), cwd=self.root, env=env, check=True, stdout=output, stderr=subprocess.STDOUT)
 
-    def commit(self, message: str) -> None:
-        self.run("git add --all")
-        self.run(f"git commit --message {shlex.quote(message)}")
+def show(root: Path, line: str) -> None:
+    say(f"$ {line}")
+    run(root, line)
 
-    def learn(self, lesson: str, target: str) -> None:
-        self.learnings += 1
-        status = f"promoted\n**Promoted**: {target}" if target else "pending"
-        name = f"LRN-{self.day.replace('-', '')}-{self.learnings:03}"
-        self.add(LEARNINGS, f"## [{name}] correction\n**Logged**: {self.day}\n**Status**: {status}\n")
-        self.add(LEARNINGS, f"### Summary\n{lesson}\n\n")
 
-    def half_a_year(self) -> None:
-        self.run("git init --initial-branch=main")
-        self.add(".git/hooks/pre-commit", '#!/bin/sh\nexec living-memory hook ${BAKERY_DAY:+--now "$BAKERY_DAY"}\n')
-        (self.root / ".git/hooks/pre-commit").chmod(0o755)
-        self.add(".gitignore", "memory.html\n")
-        self.add("AGENTS.md", AGENTS)
-        self.add(PRICING, SKILL)
-        self.add("lib/menu.py", MENU)
-        self.commit("Open the shop")
-        for slug, lesson, target in FEATURES:
-            self.days_ago -= 17
-            self.add(f"core/{slug.replace('-', '_')}_page.py", f'"""{slug}"""\n')
-            if lesson:
-                self.learn(lesson, target)
-            if target == "AGENTS.md":
-                self.add("AGENTS.md", f"- {lesson}.\n")
-            self.commit(f"Add {slug}\n\nFeature-Close: {slug}")
-        self.add("README.md", "# Bakery\n")
-        self.commit("Add a README")
-        self.days_ago = 0
+def replace(path: Path, old: str, new: str) -> None:
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
 
-    def a_rename_breaks_the_memory(self) -> None:
-        print("# A commit renames a class and moves its file. The hook says what that breaks, and `fix` repairs it.")
-        (self.root / "lib/menu.py").write_bytes(MENU.replace("PriceMapper", "PriceTable").encode())
-        self.run("git mv lib/menu.py core/menu.py")
-        self.run('git commit -qam "Rename PriceMapper, and move it to core"', shown=True)
-        self.run("living-memory check --report html=memory.html")
-        self.run("living-memory fix", shown=True)
-        self.run('git commit -qam "Follow the menu"', shown=True)
 
-    def the_learning_loop(self) -> None:
-        print("\n# The known findings: a promotion that never happened, learnings that have stalled, an expired note.")
-        self.run("living-memory check", shown=True)
-        print("\n# Archive the note, write the missing line into the skill, and log what the last feature taught.")
-        self.run("living-memory archive --expired", shown=True)
-        self.add(PRICING, f"{FEATURES[4][1]}.\n")
-        self.learn("A gift box needs a day's notice", "")
-        self.commit("Tend the memory")
-        self.run("living-memory check", shown=True)
+def open_the_shop(root: Path) -> None:
+    run(root, "git init --quiet")
+    for name, text in {"AGENTS.md": AGENTS, "menu.py": MENU, "till.py": TILL}.items():
+        (root / name).write_bytes(text.encode())
+    run(root, "git add --all")
+    run(root, 'git commit -qm "Open the shop"')
+    hook = root / ".git/hooks/pre-commit"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_bytes(HOOK.encode())
+    hook.chmod(0o755)
+
+
+def outdate_and_mend(root: Path) -> None:
+    say("# The repository has an AGENTS.md, two source files and the hook.")
+    say("# An agent renames a class, changes how refunds work, and commits. The hook answers.")
+    replace(root / "menu.py", "PriceMapper", "PriceTable")
+    replace(root / "till.py", OLD_CODE, NEW_CODE)
+    show(root, 'git commit -qam "Rename PriceMapper, and pay refunds at once"')
+
+    say("\n# History proves the rename, so `fix` repairs that line.")
+    show(root, "living-memory fix")
+    run(root, "git add AGENTS.md")
+
+    say("\n# Prose is for the agent to judge. This demo runs no model: it scripts the edit that an agent would make.")
+    replace(root / "AGENTS.md", OLD_PROSE, NEW_PROSE)
+    show(root, "git --no-pager diff -U0")
+    show(root, 'git commit -qam "Bring AGENTS.md up to date"')
+    show(root, "living-memory check")
 
 
 def main(folder: str = "") -> None:
@@ -125,12 +89,9 @@ def main(folder: str = "") -> None:
     if root.exists() and any(root.iterdir()):
         sys.exit(f"{root} is not empty. Give a new folder.")
     root.mkdir(parents=True, exist_ok=True)
-    bakery = Bakery(root)
-    bakery.half_a_year()
-    bakery.a_rename_breaks_the_memory()
-    bakery.the_learning_loop()
-    print(f"\nThe example is in {root}. memory.html there is its health page, from before the repairs.")
-    print(f"The command is in {Path(sys.executable).parent}.")
+    open_the_shop(root)
+    outdate_and_mend(root)
+    say(f"\nThe example is in {root}. The command is in {Path(sys.executable).parent}.")
 
 
 if __name__ == "__main__":

@@ -132,11 +132,16 @@ def test_the_readmes_demo_in_a_fresh_clone(source, tmp_path):
     done = source.clone(tmp_path / "clone").spawn(sys.executable, *demo[1:], env={"TMPDIR": str(tmp_path)})
     assert done.code == 0, done
     (excerpt,) = blocks("README.md", "text")
+    (edits,) = blocks("README.md", "diff")
+    excerpt += edits
     assert [line for line in excerpt.splitlines() if line.strip() != "..." and line not in done.out] == []
     example = Repo(next(tmp_path.glob("living-memory-*/bakery")))
-    assert example.git("log", "-1", "--format=%s") == "Tend the memory"
+    assert "it scripts the edit that an agent would make" in done.out
+    committed = example.git("show", "--format=", "HEAD").splitlines()
+    assert [line for line in edits.splitlines() if line not in committed] == []
+    assert example.findings() == set()
 
 
-def test_the_readmes_snippet_names_real_hooks():
-    (entry,) = yaml.safe_load(blocks("README.md", "yaml")[0])["repos"]
+def test_the_snippet_for_pre_commit_names_real_hooks():
+    (entry,) = yaml.safe_load(blocks("docs/install.md", "yaml")[0])["repos"]
     assert {hook["id"] for hook in entry["hooks"]} <= HOOKS.keys()
