@@ -35,7 +35,7 @@ jobs:
         env:
           TOON_MEMORY_KEY: ${{ secrets.TOON_MEMORY_KEY }}
         run: |
-          python3 -m venv "$RUNNER_TEMP/living-memory"
+          python3 -I -m venv "$RUNNER_TEMP/living-memory"
           "$RUNNER_TEMP/living-memory/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography
           "$RUNNER_TEMP/living-memory/bin/living-memory" archive --expired --project .
 

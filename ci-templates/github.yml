@@ -33,7 +33,7 @@ jobs:
           QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
         run: |
           home="$RUNNER_TEMP/living-memory"
-          if python3 -m venv "$home" && "$home/bin/pip" install --quiet "$LIVING_MEMORY_SOURCE" cryptography &&
+          if python3 -I -m venv "$home" && "$home/bin/pip" install --quiet "$LIVING_MEMORY_SOURCE" cryptography &&
             [ -x "$home/bin/living-memory" ]; then
             "$home/bin/living-memory" check --project . --format github \
               --since "${QUEUE_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}" \

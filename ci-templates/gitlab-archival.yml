@@ -19,7 +19,7 @@ living-memory-archival:
   script:
     - |
       home=$(mktemp -d)
-      python3 -m venv "$home"
+      python3 -I -m venv "$home"
       "$home/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography
       cd "${LIVING_MEMORY_PROJECT:-.}"
       "$home/bin/living-memory" archive --expired --project .

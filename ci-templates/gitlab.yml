@@ -22,7 +22,7 @@ living-memory:
   script:
     - |
       home=$(mktemp -d)
-      python3 -m venv "$home"
+      python3 -I -m venv "$home"
       "$home/bin/pip" install --quiet "${LIVING_MEMORY_SOURCE:?is not set}" cryptography
       "$home/bin/living-memory" check --project "${LIVING_MEMORY_PROJECT:-.}" \
         --since "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}" \

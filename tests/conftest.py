@@ -32,13 +32,13 @@ auto = false
 fsync = none
 """
 PYTHON_THAT_LENDS_PIP = """#!/bin/sh -e
-[ "$1 $2" = "-m venv" ] || exec {python} "$@"
-{python} -m venv --without-pip "$3"
-cat > "$3/bin/pip" <<END
+[ "$1 $2 $3" = "-I -m venv" ] || exec {python} "$@"
+{python} -m venv --without-pip "$4"
+cat > "$4/bin/pip" <<END
 #!/bin/sh
-exec {python} -m pip --python "$3/bin/python" "\\$@"
+exec {python} -m pip --python "$4/bin/python" "\\$@"
 END
-chmod +x "$3/bin/pip"
+chmod +x "$4/bin/pip"
 """
 
 
