@@ -33,7 +33,7 @@ fsync = none
 """
 PYTHON_THAT_LENDS_PIP = """#!/bin/sh -e
 [ "$1 $2 $3" = "-I -m venv" ] || exec {python} "$@"
-{python} -m venv --without-pip "$4"
+{python} -I -m venv --without-pip "$4"
 cat > "$4/bin/pip" <<END
 #!/bin/sh
 exec {python} -m pip --python "$4/bin/python" "\\$@"
@@ -69,6 +69,8 @@ def _isolated(tmp_path_factory):
                 name.startswith(
                     (
                         "GIT_",
+                        "GITHUB_",
+                        "CI_",
                         "PRE_COMMIT",
                         "TOON_",
                         "LIVING_MEMORY_D",
