@@ -10,7 +10,7 @@ from living_memory.cli.running import add_only, open_project, run_checks
 from living_memory.cli.subjects import rule_spellings, unknown
 from living_memory.cli.terminal import complain, say, say_diff
 from living_memory.edits import GENERATED, Lines
-from living_memory.errors import Problem
+from living_memory.errors import Problem, UsageError
 from living_memory.finding import Finding, Status
 from living_memory.git.disk import MIB
 from living_memory.git.run import Git, GitError
@@ -20,10 +20,11 @@ from living_memory.memory.judged_tree import judged_tree
 from living_memory.memory.page_parser import parse_page
 from living_memory.memory.repairs import Repairs
 from living_memory.project import Project
-from living_memory.text import count, some
+from living_memory.reports.news import compared_with
+from living_memory.text import count, shell, some
 
 ABOUT = "Make the mechanical repairs: moved paths and globs, wrong names, wrong keys."
-EXAMPLES = ("fix --dry-run", "fix AGENTS.md", "fix --only copy_drift AGENTS.md")
+EXAMPLES = ("fix --dry-run", "fix AGENTS.md", "fix --since origin/main", "fix --only copy_drift AGENTS.md")
 _ROUNDS = 5
 """One repair can uncover the next, as when a renamed file starts to count as a rule."""
 _SHORTEST_SEARCH = 20
@@ -37,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="SUBJECT",
         help="memory files to repair (default: all). With --only copy_drift, each takes over its copy's changes",
     )
+    parser.add_argument("--since", metavar="REF", help="repair only what is new since the merge base with REF")
     add_only(parser)
     add_dry_run(parser)
 
@@ -48,7 +50,7 @@ def run(arguments: Namespace) -> int:
         project, report = _checked(arguments)
         if arguments.subjects and wanted is None:
             wanted = {_subject(project, report, typed) for typed in arguments.subjects}
-        findings = [finding for finding in report.findings if wanted is None or finding.subject in wanted]
+        findings = [finding for finding in report.new_findings if wanted is None or finding.subject in wanted]
         if wanted and "copy_drift" in (arguments.only or ()):
             findings = _carrying_over(findings)
         repairs, left = _plan(project, findings)
@@ -66,7 +68,7 @@ def run(arguments: Namespace) -> int:
         if arguments.dry_run or len(left) == len(findings):
             break
     _sum_up(repaired, arguments.dry_run)
-    _list(project, left)
+    _list(project, left, arguments.since)
     _say_how_to_get_history(report)
     errors = [result.summary for result in report.results if result.status is Status.ERROR]
     for error in errors:
@@ -85,7 +87,14 @@ def _checked(arguments: Namespace) -> tuple[Project, Report]:
     project = open_project(arguments, judged_tree)
     if project.settings.problems:
         raise Problem(" ".join(("Nothing is changed until the settings can be read.", *project.settings.problems)))
-    return project, run_checks(project, [check for check in checks.chosen(arguments.only) if check.repairs])
+    report = run_checks(project, [check for check in checks.chosen(arguments.only) if check.repairs])
+    if arguments.since is None:
+        return project, report
+    try:
+        base = project.git.merge_base(arguments.since)
+    except GitError as error:
+        raise UsageError(str(error)) from error
+    return project, compared_with(project, report, base)
 
 
 def _carrying_over(own: list[Finding]) -> list[Finding]:
@@ -114,14 +123,16 @@ def _sum_up(repaired: int, dry_run: bool) -> None:
         say(f"Repaired {count(repaired, 'finding')}. No edit is staged: review the changes, then `git add` them.")
 
 
-def _list(project: Project, left: list[tuple[Finding, str]]) -> None:
+def _list(project: Project, left: list[tuple[Finding, str]], since: str | None) -> None:
     if left:
         say(f"Left for a person ({len(left)}):")
     for finding, refusal in left:
         say(f"  {finding.message} {refusal or _why_left(project, finding)}".rstrip())
         if finding.quote:
             say(f"    > {finding.quote}")
-    if left:
+    if left and since:
+        say(f"Next: {hints.ours(project, f'review --since {shell(since)}')}")
+    elif left:
         say(f"Next: {hints.review(project)}")
 
 
