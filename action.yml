@@ -29,6 +29,9 @@ inputs:
   html-file:
     description: Where to write the health page. Empty writes none.
     default: ""
+  patch-file:
+    description: Where to write the repairs as a patch for git apply. Empty writes none.
+    default: ""
 
 outputs:
   warnings:
@@ -49,6 +52,9 @@ outputs:
   html-file:
     description: The health page's path, if it was written.
     value: ${{ steps.check.outputs.html-file }}
+  patch-file:
+    description: The patch's path, if it was written.
+    value: ${{ steps.check.outputs.patch-file }}
 
 runs:
   using: composite
@@ -86,6 +92,7 @@ runs:
         JSON_FILE: ${{ inputs.json-file }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         HTML_FILE: ${{ inputs.html-file }}
+        PATCH_FILE: ${{ inputs.patch-file }}
       run: |
         status=1
         if [ -z "$PYTHON" ]; then

@@ -39,6 +39,7 @@ jobs:
               --since "${QUEUE_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}" \
               --report "markdown=$GITHUB_STEP_SUMMARY" \
               --report "junit=$home/reports/living-memory-junit.xml" \
+              --report "patch=$home/reports/living-memory.patch" \
               --report "html=$home/reports/living-memory.html"
           else
             echo "::warning title=living-memory::Not installed, so nothing was checked. Set LIVING_MEMORY_SOURCE to git+https://HOST/PATH.git@REVISION."

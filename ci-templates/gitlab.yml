@@ -28,11 +28,13 @@ living-memory:
         --since "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}" \
         --report junit=living-memory-junit.xml \
         --report gitlab=living-memory-quality.json \
+        --report patch=living-memory.patch \
         --report html=living-memory.html
   artifacts:
     when: always
     paths:
       - living-memory.html
+      - living-memory.patch
       - living-memory-junit.xml
       - living-memory-quality.json
     reports:

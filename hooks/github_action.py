@@ -18,7 +18,9 @@ from living_memory.usage.recorders import mapping
 def step() -> int:
     """1 on a warning or an error. action.yml decides whether that fails the build."""
     inputs = os.environ
-    wanted = {name: inputs.get(f"{name.upper()}_FILE", "").strip() for name in ("junit", "json", "sarif", "html")}
+    wanted = {
+        name: inputs.get(f"{name.upper()}_FILE", "").strip() for name in ("junit", "json", "sarif", "html", "patch")
+    }
     argv = ["check", "--format=github", f"--project={inputs.get('PROJECT', '').strip() or '.'}"]
     argv += [f"--only={name}" for name in inputs.get("CHECKS", "").replace(",", " ").split()]
     argv += [f"--report={name}={path}" for name, path in wanted.items() if path]

@@ -42,8 +42,9 @@ def _check(text: str) -> str:
 
 def _report(text: str) -> tuple[str, str]:
     name, _, path = text.partition("=")
-    if name not in FORMATS or not path:
-        raise ArgumentTypeError(f"'{text}' is not FORMAT=FILE with one of {', '.join(FORMATS)}")
+    names = (*FORMATS, "patch")  # A patch holds raw bytes, which are not for a terminal or a log.
+    if name not in names or not path:
+        raise ArgumentTypeError(f"'{text}' is not FORMAT=FILE with one of {', '.join(names)}")
     return name, os.path.expanduser(path)
 
 
@@ -74,7 +75,7 @@ def write_reports(project: Project, report: Report, arguments: Namespace) -> lis
             _refuse_unsafe_path(project, path, in_hook)
             text = _render(report, name, options)
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-            with open(path, "w", encoding="utf-8", newline="\n") as file:
+            with open(path, "w", encoding="utf-8", errors="surrogateescape", newline="\n") as file:
                 file.write(text)
             written.append((name, path))
         except (OSError, Problem) as error:
