@@ -5,7 +5,7 @@ from collections import Counter
 from junit_xml import TestCase, TestSuite, to_xml_report_string
 
 from living_memory.checks import Report
-from living_memory.finding import Result, Status
+from living_memory.finding import Finding, Result, Status
 from living_memory.reports.common import Options, full_text, status_text
 from living_memory.text import printable
 
@@ -37,9 +37,9 @@ def _cases(report: Report, result: Result, options: Options) -> list[TestCase]:
         name = f"{finding.subject} {finding.reference}" if finding.reference else finding.subject
         failed = case(name, finding.path, finding.line)
         if options.junit_warnings == "skipped":
-            failed.add_skipped_info(printable(finding.message), full_text(finding, result))
+            failed.add_skipped_info(printable(finding.message), _body(report, finding, result))
         else:
-            failed.add_failure_info(printable(finding.message), full_text(finding, result), "warning")
+            failed.add_failure_info(printable(finding.message), _body(report, finding, result), "warning")
     for subject in result.passed:
         case(subject)
     for item in result.unjudged:
@@ -56,3 +56,15 @@ def _cases(report: Report, result: Result, options: Options) -> list[TestCase]:
     elif not cases:
         case(result.name)
     return cases
+
+
+def _body(report: Report, finding: Finding, result: Result) -> str:
+    """Its reader may see no other report, and may never have run living-memory."""
+    lines = [f"Where: {finding.place}"] if finding.path else []
+    if finding.cause and finding.quote:  # Without a cause, it may be an entry of an encrypted store.
+        lines.append(f"> {finding.quote}")
+    if finding.repair:
+        lines.append("What to do: run the hint's command on your branch, read the diff, and commit it.")
+    else:
+        lines.append(" ".join(filter(None, ("What to do:", finding.why_left, report.checks[result.name].advice))))
+    return "\n".join([full_text(finding, result), *map(printable, lines)])
