@@ -72,10 +72,10 @@ def test_warnings_become_annotations_a_summary_a_report_and_outputs(shop, action
 
 
 def test_every_input_and_every_output(shop, action):
-    files = {f"{name}-file": f"out $(x)/report.{name}" for name in ("junit", "json", "sarif", "html")}
+    files = {f"{name}-file": f"out $(x)/report.{name}" for name in ("junit", "json", "sarif", "html", "patch")}
     done, outputs, _ = action(Repo(shop.root.parent), project="repo", checks="rule-staleness,\nttl_archival", **files)
     assert (done.code, outputs) == (0, {"warnings": "1", "new-warnings": "1", **files})
-    assert all((shop.root.parent / path).stat().st_size for path in files.values())
+    assert [path for path in files.values() if not (shop.root.parent / path).stat().st_size] == [files["patch-file"]]
     assert {name: spec["value"] for name, spec in ACTION["outputs"].items()} == {
         name: f"${{{{ steps.check.outputs.{name} }}}}" for name in outputs
     }
@@ -154,6 +154,7 @@ def test_the_workflow_that_init_writes_needs_no_variable_and_uses_the_base(repo,
     done = run_step(job, step, tmp_path / "runner", {}, GITHUB_BASE_REF="main", **workflow["env"], **env)[0]
     assert (done.code, re.findall(r"::warning file=AGENTS.md,line=(\d)", done.out)) == (0, ["3"])
     assert "vars." not in text
+    job.git("apply", "--check", tmp_path / "runner/living-memory/reports/living-memory.patch")
     queued = {"github.event.merge_group.base_sha": repo.git("rev-parse", "main")}
     already_there = {"LIVING_MEMORY_SOURCE": "cryptography"}  # Spares a second install.
     assert run_step(job, step, tmp_path / "runner", queued, **already_there)[0].out.count("::warning file") == 1
@@ -179,7 +180,7 @@ def test_the_workflow_passes_with_or_without_its_one_variable(shop, source, tmp_
     done, _, summary = run_step(shop, steps_of("github.yml")[0], tmp_path / "runner", {}, LIVING_MEMORY_SOURCE=value)
     assert (done.code, done.out.count("::warning ")) == (0, 3 if configured else 1)
     assert ("Rule 'unused'" in summary) == configured
-    assert len(list(tmp_path.glob("runner/living-memory/reports/*"))) == 2 * configured
+    assert len(list(tmp_path.glob("runner/living-memory/reports/*"))) == 3 * configured
 
 
 @pytest.mark.usefixtures("shared_pip")
@@ -209,7 +210,7 @@ def workflows(repo):
     """The templates, this project's own workflow, and what `init` makes of the templates."""
     shutil.copytree(ROOT / ".github", repo / ".github")
     shutil.copy(ROOT / "action.yml", repo.root)
-    for name in ("github.yml", "github-archival.yml"):
+    for name in ("github.yml", "github-archival.yml", "github-repair.yml"):
         shutil.copy(ROOT / "ci-templates" / name, repo / ".github/workflows")
     project = Repo(repo / "apps/shop")
     project.store()
@@ -219,7 +220,7 @@ def workflows(repo):
 
 
 def test_schemas_and_zizmor(repo, workflows):
-    assert len(workflows) == 6
+    assert len(workflows) == 7
     for command in (
         ["check-jsonschema", "--builtin-schema", "vendor.github-workflows", *workflows],
         ["check-jsonschema", "--builtin-schema", "vendor.github-actions", "action.yml"],

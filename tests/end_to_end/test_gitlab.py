@@ -12,7 +12,7 @@ from story import ARCHIVE, DATA, ROOT, row
 def test_the_templates_match_gitlabs_schema(repo):
     templates = sorted((ROOT / "ci-templates").glob("gitlab*.yml"))
     done = repo.spawn("check-jsonschema", "--builtin-schema", "vendor.gitlab-ci", *templates)
-    assert (len(templates), done.code) == (2, 0), done.out
+    assert (len(templates), done.code) == (3, 0), done.out
 
 
 STAGES = "stages: [build, ship]\nbuild: {stage: build, script: x}\n"
@@ -81,6 +81,7 @@ def test_the_job_passes_with_warnings_and_leaves_what_gitlab_parses(shop, source
         assert (ci / issue["location"]["path"]).is_file()
         assert issue["location"]["lines"]["begin"] >= 1
     assert (artifacts / "living-memory.html").is_file()
+    assert (artifacts / "living-memory.patch").is_file()
 
 
 @pytest.mark.parametrize("due", [True, False])
