@@ -1,3 +1,3 @@
 """Finds the dead parts of a repository's agent rules and memory."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
