@@ -206,6 +206,8 @@ def _hint(project: Project, dead: "DeadReference") -> str:
         advice = "correct or remove that hook or MCP server, which cannot run as it is"
     elif dead.why_left == GENERATED:
         advice = "a tool writes this text, so mend its source and run that tool"
+    elif dead.mention.mark_goes_above:
+        advice = "edit or delete the line, or put <!-- living-memory: ignore --> alone above it or above its code block"
     else:
         advice = "edit or delete the line, or keep it with <!-- living-memory: ignore -->"
     if dead.file.dated:  # `review` leaves personal memory out.

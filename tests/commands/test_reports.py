@@ -207,3 +207,27 @@ def test_hints_work_when_pasted(hostile):
 @pytest.mark.parametrize("word", HOSTILE)
 def test_a_quoted_word_comes_back_exactly(word):
     assert subprocess.check_output(["bash", "-c", f"printf %s {shell(word)}"]) == os.fsencode(word)
+
+
+@pytest.mark.parametrize(
+    ("text", "goes_above"),
+    [
+        ("```sh\nls\npython tools/draw.py \\\n  --out a.png\n```\n", True),
+        ("> ```sh\n> python tools/draw.py\n> ```\n", True),
+        ("## About `tools/draw.py`\n", True),
+        ("[drawing]: tools/draw.py\n", True),
+        ("Run `tools/draw.py`.\n", False),
+    ],
+)
+def test_the_hint_puts_the_ignore_comment_where_it_breaks_nothing(repo, text, goes_above):
+    repo.write("tools/draw.py", "draw\n")
+    repo.write("tools/other.py", "other\n")
+    repo.write("AGENTS.md", text)
+    repo.commit()
+    repo.git("rm", "-q", "tools/draw.py")
+    repo.commit()
+    (finding,) = repo.check("stale_references")["findings"]
+    assert ("above" in finding["hint"]) is goes_above
+    quote = "> " if text.startswith(">") else ""
+    repo.write("AGENTS.md", f"{quote}<!-- living-memory: ignore -->\n{text}")
+    assert repo.check("stale_references")["findings"] == []

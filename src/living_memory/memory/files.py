@@ -35,6 +35,8 @@ class Mention(NamedTuple):
     """A `living-memory: ignore` comment covers it."""
     cues: str = ""
     """The mention's `Cue` values, separated by spaces."""
+    mark_goes_above: bool = False
+    """An ignore comment at the end of its line would change what the line means."""
 
     @property
     def is_pointer(self) -> bool:

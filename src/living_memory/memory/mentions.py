@@ -250,7 +250,14 @@ def _in_passage(
                 tool=tool,
                 has_placeholder=name[-1] == "/" and bool(_PLACEHOLDER.match(passage.text, end)),
                 cues=" ".join(sorted(cues)),
+                mark_goes_above=passage.block.kind in ("code", "heading") or _must_end_as_it_does(lines[number]),
             )
+
+
+@lru_cache(maxsize=16)
+def _must_end_as_it_does(line: str) -> bool:
+    """An import, a link's definition, a line that is continued, or one that ends inside a code span."""
+    return bool(re.match(r"\s*(?:@|\[[^]]+\]:)", line)) or line.rstrip().endswith("\\") or line.count("`") % 2 == 1
 
 
 def _sharing_cues(mentions: list[Mention]) -> Iterator[Mention]:
@@ -268,7 +275,7 @@ def _sharing_cues(mentions: list[Mention]) -> Iterator[Mention]:
 def _marked_lines(lines: list[str], passages: list[Passage]) -> set[int]:
     """A mark covers its line. Alone on a line, it covers the next too, or all of a fence that starts there."""
     marked = {number for number, line in enumerate(lines) if "ignore" in line.lower() and IGNORE.search(line)}
-    below = {number + 1 for number in marked if lines[number].strip().startswith(("<!--", "#", "//"))}
+    below = {number + 1 for number in marked if lines[number].lstrip(" \t>").startswith(("<!--", "#", "//"))}
     blocks = (passage.block for passage in passages)
     fences = (block for block in blocks if block.kind == "code" and block.first - 1 in below)
     return marked | below | {number for fence in fences for number in range(fence.first, fence.end)}
