@@ -35,7 +35,7 @@ def test_a_shallow_clone_leaves_a_scoped_rule_unknown(repo, tmp_path):
     repo.commit()
     repo.mark(*SIX, "seven", every=30)
     assert cells(repo, ".claude/rules/a.md") == "◆·······"
-    assert cells(repo.clone(tmp_path / "ci", "--depth=6"), ".claude/rules/a.md") == "??????"
+    assert 'class="heat"' not in repo.clone(tmp_path / "ci", "--depth=6").ok("check", "--format=html")
 
 
 def test_a_skill_is_unused_only_where_transcripts_were_read(repo, tmp_path, monkeypatch):

@@ -18,13 +18,13 @@ from living_memory import __version__
 from living_memory.archive.entries import Due, leaves_on
 from living_memory.checks import Report
 from living_memory.checks.rule_loading.contexts import Context, Loaded, contexts
-from living_memory.checks.tally import Check
 from living_memory.errors import Problem
 from living_memory.finding import Finding, Result, Status
 from living_memory.memory.agents import Agent
 from living_memory.project import Project
-from living_memory.reports.common import Options, by_cause
+from living_memory.reports.common import Options, by_cause, hint_lines
 from living_memory.reports.explain import folded
+from living_memory.reports.reading_order import Arranged, arrange
 from living_memory.reports.usage import Cell, HeatMap, Usage, heat_map, usage_of
 from living_memory.text import printable
 from living_memory.usage.gather import credited
@@ -34,8 +34,6 @@ _Verdict = tuple[Status, str]
 _WORST_FIRST = {Status.ERROR: 0, Status.WARN: 1, Status.OK: 2, Status.SKIP: 3}
 _GROWTH_POINTS = 8
 _MOST_EXPIRING = 12
-_FEW_ROWS = 15
-"""With more rows than this, the rules without any evidence are collapsed."""
 _TITLES = {
     "name_removed": "Names that were renamed or removed",
     "path_moved": "Paths that have moved",
@@ -101,14 +99,15 @@ class _Row(NamedTuple):
 def render(report: Report, options: Options) -> str:
     project = report.project.as_read_by_checks()
     style, script = _asset("css"), _asset("js")
-    shown = [result for result in report.results if not result.silent]
+    arranged = arrange(report)
+    shown = [result for result in arranged.report.results if not result.silent]
     heat, rows = HeatMap([], []), []
     agents: list[_Agent] = []
     growth: list[_Earlier] = []
     notes = [note for note in (report.shortfall, *report.notes) if note]
     if not project.failure:
         with project.noting_failure():
-            if any(result.name == "rule_staleness" for result in shown):
+            if any(result.name == "rule_staleness" and not result.silent for result in report.results):
                 evidence = credited(project.records(by_day=True), project.files, project.rules)
                 by_day = project.replacing(evidence=evidence)
                 heat = heat_map(by_day)
@@ -118,22 +117,25 @@ def render(report: Report, options: Options) -> str:
         report.project.save_caches()
         if project.failure:
             notes.append(f"Part of this page is missing. {project.failure}")
+    groups = [group for result in shown for group in _groups(arranged, result)]
+    groups.sort(key=lambda group: arranged.rank(group.causes[0][1][0]))
     return _template().render(
         version=__version__,
         name=os.path.basename(project.checkout.root),
         today=project.today,
-        results=sorted(shown, key=lambda result: _WORST_FIRST[result.status]),
-        ran={result.name for result in shown},
+        results=shown,
+        idle=arranged.idle,
         notes=notes,
         columns=heat.columns,
         rows=rows,
-        blank=sum(row.is_blank for row in rows) if len(rows) > _FEW_ROWS else 0,
+        blank=sum(row.is_blank for row in rows),
         has_use=any(row.use.text or row.use.unseen for row in rows),
         features=_features(report, project),
         expiring=_expiring(project),
         agents=agents,
         has_growth=bool(growth),
-        groups=[group for result in shown for group in _groups(report.checks[result.name], result)],
+        groups=groups,
+        hint_lines=hint_lines,
         stale=_stale_rules(report, project),
         style=Markup(style),
         script=Markup(script),
@@ -157,18 +159,25 @@ def _template() -> jinja2.Template:
 
 
 def _rule_rows(report: Report, project: Project, heat: HeatMap) -> list[_Row]:
+    """Empty if the grid would say nothing about any rule."""
     verdicts = _verdicts(report, "rule_staleness", "in use")
     rows = [
         _Row(rule.name, cells, verdicts[rule.subject], usage_of(project, rule))
         for rule, cells in heat.rows
         if rule.subject in verdicts
     ]
+    has_use = any(row.use.text or row.use.unseen for row in rows)
+    has_history = len(heat.columns) > 1 and any(cell.state != "unknown" for row in rows for cell in row.cells)
+    if not (has_use or has_history):
+        return []
     return sorted(rows, key=lambda row: (_WORST_FIRST[row.verdict[0]], row.is_blank, not row.use.last_by_agent))
 
 
 def _features(report: Report, project: Project) -> list[tuple[Feature, _Verdict]]:
-    """The declared features with their verdicts, newest first."""
+    """The declared features with their verdicts, newest first. Empty if none was judged."""
     verdicts = _verdicts(report, "distillation_lag", "distilled")
+    if all(status is Status.SKIP for subject, (status, _) in verdicts.items() if subject.startswith("feature:")):
+        return []
     return [
         (feature, verdicts.get(f"feature:{feature.slug}", (Status.SKIP, "not judged")))
         for feature in reversed(project.timeline.declared)
@@ -182,13 +191,15 @@ def _stale_rules(report: Report, project: Project) -> list[tuple[str, int]]:
     return sorted(((rule.name, Loaded(rule.path, "", rule.size).tokens) for rule in stale), key=lambda t: -t[1])
 
 
-def _groups(check: Check, result: Result) -> Iterator[_Group]:
+def _groups(arranged: Arranged, result: Result) -> Iterator[_Group]:
+    check = arranged.report.checks[result.name]
     for reason in dict.fromkeys(finding.reason for finding in result.findings):
         findings = tuple(finding for finding in result.findings if finding.reason is reason)
         title = _TITLES.get(reason, f"{check.purpose}: {reason.replace('_', ' ')}")
         is_proved_by_git = reason in ("dead_glob", "moved_glob", "dormant")
         caveats = () if is_proved_by_git else result.caveats
-        yield _Group(result.name, f"{result.name}-{reason}", title, len(findings), caveats, by_cause(findings))
+        causes = sorted(by_cause(findings), key=lambda cause: arranged.rank(cause[1][0]))
+        yield _Group(result.name, f"{result.name}-{reason}", title, len(findings), caveats, causes)
 
 
 def _growth(project: Project) -> list[_Earlier]:
