@@ -12,6 +12,8 @@ from living_memory.text import count
 
 # Being always on, or out of scope by the user's own choice, is not worth a mention.
 _UNREMARKABLE = (Why.ALWAYS_ON, Why.MICRO, Why.BEFORE_SINCE, Why.SWITCHED_OFF)
+_HINDRANCES = (Why.NO_HISTORY, Why.SHALLOW_HISTORY, Why.UNREADABLE_EVIDENCE, Why.UNREADABLE_RULE)
+_AIOSON_CHECKS = ("rule_staleness", "learning_orphans", "distillation_lag")
 
 
 class Check(NamedTuple):
@@ -51,6 +53,7 @@ class Tally:
         self.warnings: list[str] = []
         self.caveats: list[str] = []
         self.remedies: list[str] = []
+        self.on_request: list[str] = []
         self.nouns = (check.noun, "")
         """The singular and plural noun for what was judged. An empty plural means adding an s."""
         self._seen: Counter[tuple[str, ...]] = Counter()
@@ -88,7 +91,6 @@ class Tally:
         sentence: str = "",
         error: str = "",
         skip: str = "",
-        idle: bool = False,
         **params: int,
     ) -> Result:
         """The summary is `error`, or `skip` if nothing at all could be judged, or else `sentence` or `counts`."""
@@ -121,8 +123,12 @@ class Tally:
             ignored=tuple(self.ignored),
             warnings=tuple(self.warnings),
             caveats=tuple(self.caveats),
-            idle=idle and status is Status.SKIP and not notes,
+            on_request=tuple(dict.fromkeys(self.on_request)),
+            idle=status is Status.SKIP and not all_notes and not self._was_due_a_verdict(),
         )
+
+    def _was_due_a_verdict(self) -> bool:
+        return self.has_unjudged(*_HINDRANCES) or (self.check.name in _AIOSON_CHECKS and self.project.uses_aioson)
 
     def _judged(self) -> set[str]:
         return {*self.passed, *(item.subject for item in self.findings), *(item.subject for item in self.ignored)}

@@ -56,7 +56,6 @@ def ttl_archival(project: Project) -> Result:
         _summary(tally, entries),
         error=memory.failure,
         skip=_why_skipped(memory, has_notes=bool(notes)),
-        idle=not (memory.path or notes),
         archived=len(memory.archived),
         due=entries.due,
         active=entries.active,

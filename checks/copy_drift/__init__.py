@@ -68,7 +68,6 @@ def copy_drift(project: Project) -> Result:
     return tally.result(
         tally.count_findings("copy out of step", "copies out of step"),
         skip="No copies were found in what could be read." if tally.unjudged else "No memory file has a copy.",
-        idle=not tally.unjudged,
     )
 
 

@@ -28,7 +28,6 @@ def distillation_lag(project: Project) -> Result:
         tally.count_findings("finding"),
         sentence=f"{records.summary} {from_history}".strip(),
         skip=skip,
-        idle=not (records.are_kept or project.uses_aioson or tally.unjudged or tally.remedies),
         closed=records.closed,
         distilled=records.distilled,
     )

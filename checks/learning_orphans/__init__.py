@@ -42,8 +42,7 @@ def learning_orphans(project: Project) -> Result:
         return tally.left_to_aioson()
 
     _add_notes(tally)
-    idle = not (tally.unjudged or project.uses_aioson or project.lessons.found)
-    return tally.result(_summary(tally), skip=_why_skipped(tally), idle=idle)
+    return tally.result(_summary(tally), skip=_why_skipped(tally))
 
 
 def _judge_recorded_promotions(tally: Tally) -> set[str]:
@@ -204,7 +203,8 @@ def _add_notes(tally: Tally) -> None:
     if (gap := project.timeline.gap) and tally.has_unjudged(Why.SHALLOW_HISTORY, Why.NO_HISTORY):
         tally.warnings.append(gap.advice)
     if tally.has_unjudged(Why.NO_EVIDENCE):
-        tally.remedies.append(REMEDY)
+        remedies = tally.remedies if tally.project.uses_aioson else tally.on_request
+        remedies.append(REMEDY)
 
 
 def _summary(tally: Tally) -> str:

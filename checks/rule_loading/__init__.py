@@ -54,7 +54,6 @@ def rule_loading(project: Project) -> Result:
     return tally.result(
         tally.count_findings("loading fault"),
         skip="No memory file could be judged." if project.files else "No memory files were found.",
-        idle=not project.files,
     )
 
 

@@ -46,7 +46,9 @@ def rule_staleness(project: Project) -> Result:
 
     tally.caveats += _caveats(tally, rules)
     tally.warnings += _warnings(tally, [rule for rule in rules if rule.path not in faulty], matches_by_rule)
-    tally.remedies += _remedies(tally, rules)
+    # AIOSON's rules and those of `rules:` depend on loads. For all others, recording is an extra.
+    tally.remedies += _remedies(tally, [rule for rule in rules if rule.is_read_as_a_file])
+    tally.on_request += [remedy for remedy in _remedies(tally, rules) if remedy not in tally.remedies]
     return _result(tally, rules, faulty)
 
 
@@ -259,28 +261,28 @@ def misdated_commits(project: Project) -> list[tuple[str, datetime]]:
 def _remedies(tally: Tally, rules: list[Rule]) -> Iterator[str]:
     """What would lead to a verdict on the rules that got none."""
     project = tally.project
-    if tally.has_unjudged(Why.TOO_FEW_FEATURES):
+    reasons = {item.subject: item.reason for item in tally.unjudged}
+    left = [(rule, reasons[rule.subject]) for rule in rules if rule.subject in reasons]
+    if any(why is Why.TOO_FEW_FEATURES for _, why in left):
         closed, size = len(project.timeline.features), project.windows.plain.size
         yield (
             f"{closed} of the {size} features that make a window have closed. "
             "A commit closes one with the line `Feature-Close: <slug>`."
         )
-    left = {item.subject: item.reason for item in tally.unjudged}
-    yield from remedies(project, [(rule, left[rule.subject]) for rule in rules if rule.subject in left])
+    yield from remedies(project, left)
 
 
 def _result(tally: Tally, rules: list[Rule], faulty: set[str]) -> Result:
     error = _error(tally)
     size = tally.project.windows.plain.size
     if not rules:
-        return tally.result(error=error, skip="No rule files were found.", idle=True, window=size)
+        return tally.result(error=error, skip="No rule files were found.", window=size)
     stale = {finding.subject for finding in tally.findings}
     all_always_on = all(rule.mode is Mode.ALWAYS and rule.path not in faulty for rule in rules)
     return tally.result(
         count(len(stale), "stale rule") if stale else "",
         error=error,
         skip="Every rule is always on." if all_always_on else "No rule could be judged.",
-        idle=all_always_on,
         window=size,
     )
 

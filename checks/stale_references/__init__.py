@@ -32,11 +32,10 @@ def stale_references(project: Project) -> Result:
 
     if entries:
         tally.nouns = ("memory file or entry", "memory files and entries")
-    is_idle = not (project.files or entries or personal)
+    has_memory = project.files or entries or personal
     return tally.result(
         tally.count_findings("stale reference"),
-        skip="No memory files were found." if is_idle else "No memory file could be judged.",
-        idle=is_idle,
+        skip="No memory file could be judged." if has_memory else "No memory files were found.",
         files=len(project.files),
     )
 

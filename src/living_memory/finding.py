@@ -130,8 +130,10 @@ class Result(NamedTuple):
     """The notes, or the summary, that name a fault, such as an unreadable file. A hook says each once."""
     caveats: tuple[str, ...] = ()
     """The notes that qualify the findings, and are always shown with them. The other notes are remedies."""
+    on_request: tuple[str, ...] = ()
+    """Optional steps that would let the check judge more. They are notes only for somebody who asks for this check."""
     idle: bool = False
-    """The project has nothing that this check looks at."""
+    """The check judged nothing, and nothing is wrong with that."""
     silent: bool = False
     """The project has opted out, so people are shown nothing."""
 

@@ -121,3 +121,31 @@ def test_the_next_command_keeps_the_settings_and_the_checks(repo):
     repo.git("mv", "lib", "core")
     text = repo.ok("check", "--only", "stale_references", "--config", "own.yaml")
     assert text.endswith("Next: living-memory fix --only stale_references --config=own.yaml\n")
+
+
+@pytest.mark.parametrize("features", [2, 6])
+def test_a_team_that_records_nothing_gets_advice_only_when_it_asks(repo, features):
+    repo.write(".claude/skills/a/SKILL.md", SKILL.format("a"))
+    repo.commit()
+    repo.mark(*(f"feature-{number}" for number in range(features)), every=30)
+    advice = "record --transcripts" if features == 6 else "Feature-Close"
+    for name in ("text", "markdown", "github", "html"):
+        said = repo.ok("check", f"--format={name}")
+        (line,) = (line for line in said.splitlines() if "rule_staleness" in line)
+        assert "Nothing to judge" in line
+        assert advice not in said
+    assert advice not in repo.ok("check", "--format=junit")
+    assert advice in repo.ok("check", "--only", "rule_staleness")
+    assert advice in repo.ok("check", "--format=json")
+    assert advice in repo.ok("explain", ".claude/skills/a/SKILL.md")
+
+
+def test_the_page_has_the_same_order_and_no_empty_grid(stale):
+    stale.write("zoo/AGENTS.md", "See `lib/other.ts`.\n")
+    stale.commit()
+    stale.git("mv", "lib/other.ts", "lib/another.ts")
+    stale.commit()
+    page = stale.ok("check", "--format=html")
+    assert places(page)[0] == "docs/style.md"
+    assert re.findall(r'class="findings" id="stale_references-(\w+)', page) == ["path_removed", "path_moved"]
+    assert ('class="heat"' in page, 'class="panels"' in page) == (False, False)

@@ -93,7 +93,7 @@ def _verdicts(check: Check, result: Result, subject: str) -> list[dict[str, str]
         if finding.subject == subject
     ]
     verdicts += [
-        said("unjudged", item.reason, " ".join((f"Not judged: {item.reason.text}.", *result.notes)))
+        said("unjudged", item.reason, " ".join((f"Not judged: {item.reason.text}.", *result.notes, *result.on_request)))
         for item in result.unjudged
         if item.subject == subject
     ]

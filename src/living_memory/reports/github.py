@@ -10,16 +10,18 @@ def render(report: Report, options: Options) -> str:
     lines = [command("notice", printable(note), title="living-memory") for note in report.notes]
     if report.since:
         lines.append(printable(headline(report)))
-    for result in report.results:
+    for result in (result for result in report.results if not result.idle):
         for finding in (finding for finding in result.findings if finding.new is not False):
             place = {"file": finding.path, "line": str(finding.line or 1)} if finding.path else {}
             lines.append(command("warning", full_text(finding, result), **place, title=result.id))
         if result.status is Status.ERROR:
             lines.append(command("error", status_text(result), title=result.id))
-        elif not (result.findings or result.idle or result.silent) and (result.status is Status.SKIP or result.notes):
+        elif not (result.findings or result.silent) and (result.status is Status.SKIP or result.notes):
             lines.append(command("notice", status_text(result), title=result.id))
         summary = f" ({printable(result.summary)})" if result.summary else ""
         lines.append(f"[{result.status.upper()}] {result.id}{summary}")
+    if idle := [result.name for result in report.results if result.idle]:
+        lines.append(f"[SKIP] Nothing to judge: {', '.join(idle)}")
     if report.shortfall:
         lines.append(report.shortfall)
     return "".join(f"{line}\n" for line in lines)

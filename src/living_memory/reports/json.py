@@ -25,7 +25,7 @@ def _check(result: Result) -> dict[str, object]:
         "status": result.status,
         "summary": result.summary,
         "params": dict(result.params),
-        "notes": result.notes,
+        "notes": (*result.notes, *result.on_request),
         "findings": [finding_as_json(finding) for finding in result.findings],
         "unjudged": [item._asdict() for item in result.unjudged],
         "ignored": [item._asdict() for item in result.ignored],

@@ -1,4 +1,4 @@
-"""What people see first in text and Markdown, and what is folded away."""
+"""What people see first in text, in Markdown and on the page, and what is folded away."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from living_memory.memory.frequency import Frequency, frequencies
 from living_memory.text import count
 
 MOST_SHOWN = 20
-_AIOSON_CHECKS = ("rule_staleness", "learning_orphans", "distillation_lag")
 _STATUSES = (Status.WARN, Status.ERROR, Status.OK, Status.SKIP)
 
 
@@ -34,7 +33,9 @@ def arrange(report: Report) -> Arranged:
     def rank_of_check(result: Result) -> tuple[object, ...]:
         return not result.findings, list(map(rank, result.findings[:1])), _STATUSES.index(result.status)
 
-    idle = _idle(report)
+    if len(report.only) == 1:
+        report = report._replace(results=tuple(map(_in_full, report.results)))
+    idle = [result.name for result in report.results if result.idle]
     results = [r._replace(findings=tuple(sorted(r.findings, key=rank))) for r in report.results if r.name not in idle]
     # Among findings of one rank, the checks take turns.
     turn = {finding: number for result in results for number, finding in enumerate(result.findings)}
@@ -43,11 +44,9 @@ def arrange(report: Report) -> Arranged:
     return Arranged(report._replace(results=tuple(sorted(results, key=rank_of_check))), idle, always_shown, rank)
 
 
-def _idle(report: Report) -> list[str]:
-    idle = [result.name for result in report.results if result.idle]
-    if report.project.uses_aioson:
-        idle = [name for name in idle if name not in _AIOSON_CHECKS]
-    return idle if len(idle) > 1 else []
+def _in_full(result: Result) -> Result:
+    """Somebody who asks for one check wants to know why it judged nothing, and what would help."""
+    return result._replace(notes=(*result.notes, *result.on_request), idle=False)
 
 
 def closing(report: Report) -> tuple[str, str]:

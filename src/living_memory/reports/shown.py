@@ -133,7 +133,7 @@ class Shown:
 def _only_news(report: Report, is_news: Callable[[Result, Finding | str], bool]) -> Report:
     """The results that have news, cut down to it. Errors and archived entries are always news."""
     results = []
-    for result in report.results:
+    for result in (result._replace(on_request=()) for result in report.results):
         findings = sorted((f for f in result.findings if is_news(result, f)), key=lambda f: not (f.new or f.is_staged))
         warnings = [warning for warning in result.warnings if warning != NO_COMMITS and is_news(result, warning)]
         notes = [note for note in result.notes if note in warnings or (findings and note in result.caveats)]
