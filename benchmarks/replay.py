@@ -1,4 +1,12 @@
-"""Replays a repository's last commits, each as a staged change after the one before: `replay.py [options] CLONE...`."""
+"""Replays a repository's last commits, each as a staged change after the one before: `replay.py [options] CLONE...`.
+
+`--verify` also checks that a full run says what the gate says, and that hooks which paused end with the findings of
+a fresh `check`.
+
+The figures in docs/performance.md are from jimsimon/open-tcg-store, NEWSLabNTU/nano-ros, AsaphNoam/AgentDeck,
+trieloff/scriptrag, FresherFlow/FresherFlow, GrinRus/ai_native_sdlc_orchestrator, jtarchie/steps, KissFeng/ccplugin,
+AldeRoberge/trello-priority-powerup and motebit/motebit.
+"""
 
 import argparse
 import json

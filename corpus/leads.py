@@ -1,4 +1,8 @@
-"""Measures the leads of `review`: on the commits of `coedits.tsv`, and on the wrong facts of `audit.tsv`."""
+"""Measures the leads of `review`: on the commits of `coedits.tsv`, and on the wrong facts of `audit.tsv`.
+
+In `coedits.tsv`, `edited` has the lines of the passages that maintainers edited, counted in the first parent. It is
+empty where they left memory alone. `rank` and `strong` are the results of a prototype.
+"""
 
 import csv
 import subprocess

@@ -1,4 +1,9 @@
-"""Runs stale_references and review on the labelled commits, and prints how well they do. It fetches nothing."""
+"""Runs stale_references and review on the labelled commits, and prints how well they do. It fetches nothing.
+
+A guard that saves nothing is removed. Three stay without a labelled saving, because each protects an ordinary line:
+`toolkit` for Spec Kit's list of patterns with `bin/`, `no_path` for "Swagger is served at `/docs`", and `binary` for
+"Run `yarn tsc`". The cost of `below_dead_folder` is no loss, because the folder above those lines is still reported.
+"""
 
 import argparse
 import subprocess

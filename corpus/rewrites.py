@@ -1,4 +1,7 @@
-"""The labelled rewrites in `rewrites.tsv`, and those that `fix` would make today."""
+"""The labelled rewrites in `rewrites.tsv`, and those that `fix` would make today.
+
+Each row has a checksum of the new line. `markdown` says `parent` where the commit's edits to Markdown were undone.
+"""
 
 import csv
 import subprocess
