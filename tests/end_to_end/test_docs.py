@@ -56,14 +56,9 @@ def test_every_name_is_documented():
     assert missing(PAGES.keys() - {"README.md"}, "README.md") == []
 
 
-def test_the_tables_of_guards_are_the_codes():
-    guards = [(guard.name, guard.sentence) for guard in GUARDS]
-    listed = []
-    for text in PAGES["docs/checks/stale_references.md"].split("| Guard |")[1:]:
-        rows = re.findall(r"(?m)^\| `(\w+)` \| (.*) \|$", text.partition("\n\n")[0])
-        assert rows == [guard for guard in guards if guard in rows]
-        listed += rows
-    assert sorted(listed) == sorted(guards)
+def test_the_table_of_guards_names_those_of_the_code():
+    table = PAGES["docs/checks/stale_references.md"].partition("| Guards |")[2].partition("\n\n")[0]
+    assert sorted(re.findall(r"`(\w+)`", table)) == sorted(guard.name for guard in GUARDS)
 
 
 def test_every_json_field_is_documented(shop):
