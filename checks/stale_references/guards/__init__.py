@@ -7,7 +7,7 @@ Each answers one of four questions, and each question has a module:
 - `claims`: does the line claim that it exists?
 - `chance`: is the match more than chance?
 
-`GUARDS` in `proof.py` gives their order. The docs have each guard's name and sentence, and the tests two examples.
+`GUARDS` in `proof.py` gives their order. The docs have each guard's name, and the tests two examples.
 """
 
 from collections.abc import Callable
