@@ -1,5 +1,12 @@
 """The journal's lines and files. The recorder imports this, so it stays light.
 
+Each line is JSON, with the version `v` (1 and 2 have the same fields), a `kind`, a time `at`, and by kind:
+
+    load          `path` from the repository's root, `via`, `feature`
+    learning      `project`, `subject`, `state`, `target`
+    distillation  `project`, `feature`
+    cover         `project`, `clone`, `agent`, `since`
+
 Many recorders run at once and none may wait long, so only Windows takes a lock.
 A writer appends one buffer to the live file, then checks that the file is still live. Compaction (`_compact`)
 renames the live file before reading it. So a line is either seen by the compaction or written again,

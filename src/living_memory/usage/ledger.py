@@ -1,4 +1,26 @@
-"""The committed ledger's format. docs/evidence.md describes it."""
+"""The committed ledger's format. docs/evidence.md has an example.
+
+A file is named `DATE-RANDOM.json`, or `DATE-RANDOM-hook.json` if the hook wrote it. A key is
+`mark|kind|name|day|detail|more`, with each part percent-encoded. The mark is the start of the file's random name.
+Without it git would see a compacted file as a rename of an old one, and two branches that both compacted would
+conflict.
+
+A space and a note may follow the mark. For a load, a number gives the days for which it stands, and `early` says that
+it came before that day's promotion to its rule. For a learning, a number orders its events of one day.
+
+    kind          name                   detail                                     more
+    load          the rule's subject     the feature, or empty                      the recorder
+    recording     the agent [1]          the recorder
+    cover         the agent              the clone's id                             the span's start; `day` is its end
+    learning      its subject            promoted, active, archived or restored     the target
+    distillation  the feature            complete, failed, in_progress, unreadable  the failed phase
+    database      `aioson` or `closed`   with `closed`, a feature not distilled
+
+[1] With `-command` or `-subagent` appended for loads of those kinds.
+
+A time may stand in place of a day. In version 1, `records` is a list of `[mark, kind, name, time, detail, more, mark]`,
+and there is no `cover`.
+"""
 
 import json
 import re
