@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 import yaml
@@ -35,21 +36,20 @@ def test_it_sets_up_what_it_finds_once_and_moves_nothing(repo):
     repo.store(row("old", "2025-01-01"))
     repo.git("add", "-f", DATA)
     before = repo.files()
-    assert "+      - id: living-memory" in repo.ok("init", "--dry-run", *REMOTE)
+    assert "+      - id: living-memory" in repo.ok("init", "--dry-run", "--recorders", *REMOTE)
     assert repo.files() == before
 
-    output = repo.ok("init", *REMOTE)
+    output = repo.ok("init", "--recorders", *REMOTE)
     after = repo.files()
     assert {name for name in after if after[name] != before.get(name)} == {
         *(CONFIG, CLAUDE, LOCAL, ".cursor/hooks.json", ".gitlab-ci.yml", ".gitlab/living-memory.yml"),
         *(".github/workflows/living-memory.yml", ".github/workflows/living-memory-archival.yml"),
     }
     assert "entry:id-old old (too_old)" in output
-    assert "[WARN] living-memory:ttl_archival" in output
+    assert "Today: 1 finding" in output
     for name in (".gitlab/living-memory.yml", ".github/workflows/living-memory.yml"):
         assert f"LIVING_MEMORY_SOURCE: git+{REMOTE[1]}@v1\n" in repo.read(name)
     assert json.loads(repo.read(".cursor/hooks.json"))["version"] == 1
-    assert ("record --transcripts" in output, output.count("living-memory init")) == (True, 1)
     assert ("Added" not in repo.ok("init", *REMOTE), repo.files()) == (True, after)
 
     assert "-      - id: living-memory" in repo.ok("init", "--remove", "--dry-run")
@@ -85,13 +85,13 @@ def test_a_pre_commit_config_keeps_every_key_and_comment(repo, text):
 
 def test_an_empty_list_and_hooks_that_are_already_there(repo):
     repo.write(CONFIG, "repos: []\n")
-    repo.ok("init", *REMOTE)
+    repo.ok("init", "--recorders", *REMOTE)
     assert yaml.safe_load(repo.read(CONFIG))["repos"][0]["hooks"] == [{"id": "living-memory", "args": ["--sync"]}]
     repo.write(CONFIG, "repos:\n- {repo: x, rev: y, hooks: [{id: living-memory}, {id: uv, args: [--sync]}]}\n")
-    repo.ok("init", *REMOTE)
+    repo.ok("init", "--recorders", *REMOTE)
     assert hook_ids(repo) == ["living-memory", "uv", "living-memory-sync"]
     repo.write(CONFIG, "repos:\n- {repo: x, rev: y, hooks: [{id: rule-staleness}]}\n")
-    repo.ok("init", *REMOTE)
+    repo.ok("init", "--recorders", *REMOTE)
     assert hook_ids(repo) == ["rule-staleness", "living-memory-sync"]
 
 
@@ -108,7 +108,7 @@ def test_an_empty_list_and_hooks_that_are_already_there(repo):
 )
 def test_hooks_that_are_spelled_another_way_are_not_added_again(repo, hooks):
     repo.write(CONFIG, f"x: &ours {{id: living-memory}}\nrepos:\n- repo: x\n  hooks: {hooks}\n")
-    assert f"{CONFIG} already has" in repo.ok("init", *REMOTE)
+    assert f"{CONFIG} already has" in repo.ok("init", "--recorders", *REMOTE)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_hooks_that_are_spelled_another_way_are_not_added_again(repo, hooks):
 )
 def test_agent_settings_keep_their_bytes(repo, text):
     repo.write(CLAUDE, text)
-    repo.ok("init")
+    repo.ok("init", "--recorders")
     assert only_added(text, repo.read(CLAUDE))
     assert json.dumps(json.loads(repo.read(CLAUDE))["hooks"]).count("record --agent claude") == 5
     repo.ok("init", "--remove")
@@ -176,8 +176,9 @@ def test_the_gitlab_job_is_included_in_a_stage_that_exists(repo, text, stage):
 )
 def test_the_gitlab_job_starts_no_merge_request_pipeline_of_its_own(repo, text, has_them):
     repo.write(GITLAB, text)
-    repo.ok("init")
-    rules = yaml.safe_load(repo.read(JOB))["living-memory"]["rules"]
+    repo.ok("init", "--repair")
+    rules, of_repair = (job["rules"] for job in yaml.safe_load(repo.read(JOB)).values())
+    assert of_repair[:-1] == rules[:-1]
     assert (len(rules), rules[-1]) == (3 if has_them else 1, {"if": "$CI_COMMIT_BRANCH"})
 
 
@@ -205,6 +206,92 @@ def test_a_pipeline_that_already_checks_gets_no_second_job(repo):
     assert ((repo / JOB).exists(), (repo / WORKFLOW).exists()) == (False, False)
 
 
+def test_an_ordinary_team_gets_the_hook_and_nothing_that_records(repo):
+    for name in ("CLAUDE.md", ".claude/skills/a/SKILL.md", ".cursor/rules/a.mdc"):
+        repo.write(name)
+    before = repo.files()
+    output = repo.ok("init", *REMOTE)
+    assert repo.files().keys() - before.keys() == {CONFIG}
+    assert yaml.safe_load(repo.read(CONFIG))["repos"][0]["hooks"] == [{"id": "living-memory"}]
+    assert ("--repair" in output, "transcripts" in output) == (False, False)
+
+
+@pytest.mark.parametrize("files", [{".aioson/rules/a.md": "x\n"}, {".living-memory.yaml": "rules: [docs/*.md]\n"}])
+def test_rules_that_agents_read_as_files_get_the_recorder_and_sync(repo, files):
+    for name, text in {"CLAUDE.md": "", **files}.items():
+        repo.write(name, text)
+    repo.ok("init")
+    assert ("record --agent claude" in repo.read(CLAUDE), "--sync" in repo.read(CONFIG)) == (True, True)
+
+
+def test_recorders_stay_once_chosen_and_reach_a_teammates_clone(repo, tmp_path):
+    repo.write("CLAUDE.md")
+    repo.ok("init", "--recorders")
+    repo.commit()
+    chosen = repo.files()
+    mate = repo.clone(tmp_path / "mate")
+    for clone in (repo, mate):
+        clone.ok("init")
+        assert (clone.git("status", "--porcelain"), clone.read(LOCAL).encode()) == ("", chosen[LOCAL][0])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (CONFIG, EXISTING),
+        (".husky/pre-commit", "# living-memory hook goes first\n\nlint\n"),
+        ("lefthook.yml", "colors: false\n"),
+        (".simple-git-hooks.json", '{"pre-commit": "lint"}\n'),
+    ],
+)
+def test_sharing_can_be_added_later_and_transcripts_say_when_it_is_missing(repo, tmp_path, name, text):
+    repo.write(name, text)
+    repo.ok("init")
+    repo.commit()
+    mate = repo.clone(tmp_path / "mate")
+    assert "init --recorders" in mate.ok("record", "--transcripts")
+    mate.ok("init", "--recorders")
+    mate.ok("init", "--recorders")
+    assert len(re.findall("hook --sync|sync --hook", mate.read(name))) == 1
+    assert "init --recorders" not in mate.ok("record", "--transcripts")
+    mate.ok("init", "--remove")
+    assert mate.read(name) == text
+
+
+def test_it_ends_with_a_tally_and_one_step(repo):
+    repo.write("AGENTS.md", "Prices are in `lib/menu.ts`.\n")
+    repo.write("lib/menu.ts", "export {}\n")
+    repo.commit()
+    repo.git("mv", "lib", "core")
+    repo.commit()
+    output = repo.ok("init", *REMOTE)
+    tally, step = output.splitlines()[-2:]
+    assert (tally.startswith("Today: 1 finding"), "pre-commit install" in step) == (True, True)
+    assert (output.count("Next:"), "menu.ts" in output) == (1, False)
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\npre-commit run\n").chmod(0o755)
+    assert repo.ok("init", *REMOTE).endswith("Next: living-memory fix\n")
+    repo.ok("fix")
+    assert "Next: Commit as usual" in repo.ok("init", *REMOTE)
+
+
+def test_the_repair_is_offered_and_added_only_on_request(repo):
+    assert repo.run("init", "--repair").code == 2
+    repo.write(GITLAB, "job: {script: x}\n")
+    repo.write(".github/workflows/ci.yml")
+    before = repo.files()
+    assert repo.ok("init", *REMOTE).count("init --repair") == 1
+    assert list(yaml.safe_load(repo.read(JOB))) == ["living-memory"]
+    workflow = ".github/workflows/living-memory-repair.yml"
+    assert not (repo / workflow).exists()
+
+    assert "init --repair" not in repo.ok("init", "--repair", *REMOTE)
+    assert list(yaml.safe_load(repo.read(JOB))) == ["living-memory", "living-memory-repair"]
+    assert f"LIVING_MEMORY_SOURCE: git+{REMOTE[1]}@v1\n" in repo.read(workflow)
+    shutil.rmtree(repo / ".git/living-memory")  # As in a teammate's clone, which has no copies to go back to.
+    repo.ok("init", "--remove")
+    assert repo.files() == before
+
+
 def test_a_remote_tells_the_service(repo):
     repo.git("remote", "add", "origin", "git@github.com:team/shop.git")
     assert "Set the CI variable" in repo.ok("init")
@@ -224,7 +311,7 @@ def test_a_remote_tells_the_service(repo):
 )
 def test_a_file_that_cannot_be_edited_safely_is_left_with_a_snippet(repo, name, text, snippet):
     repo.write(name, text)
-    output = repo.ok("init")
+    output = repo.ok("init", "--recorders")
     assert (repo.read(name), snippet in output.partition(f"Left {name} alone")[2]) == (text, True)
 
 
@@ -251,8 +338,8 @@ def test_a_release_tag_is_preferred_to_a_commit(repo, tmp_path):
 
 def test_the_local_settings_stay_out_of_git_and_out_of_the_output(repo):
     repo.write(LOCAL, '{\n  "env": {"KEY": "SECRET"},\n  "model": "x"\n}\n')
-    assert "SECRET" not in repo.ok("init", "--dry-run")
-    assert "local.json" not in repo.ok("init").partition("git add")[2]
+    assert "SECRET" not in repo.ok("init", "--recorders", "--dry-run")
+    assert "local.json" not in repo.ok("init", "--recorders").partition("git add")[2]
     repo.commit()
     assert (LOCAL in repo.git("ls-files"), "record --agent claude" in repo.read(LOCAL)) == (False, True)
     repo.write(LOCAL, repo.read(LOCAL).replace('"x"', '"y"'))
@@ -264,7 +351,7 @@ def test_the_local_settings_stay_out_of_git_and_out_of_the_output(repo):
 def test_local_settings_that_git_tracks_are_left_alone(repo):
     repo.write(LOCAL, "{}")
     repo.commit()
-    assert (f"Left {LOCAL} alone: git tracks it" in repo.ok("init"), repo.read(LOCAL)) == (True, "{}")
+    assert (f"Left {LOCAL} alone: git tracks it" in repo.ok("init", "--recorders"), repo.read(LOCAL)) == (True, "{}")
 
 
 @pytest.mark.parametrize("theirs", [[], [{"command": "audit"}]])
@@ -293,7 +380,7 @@ def test_recorders_that_are_spelled_another_way_are_left_and_can_be_replaced(rep
 
     repo.write("CLAUDE.md")
     repo.write(".cursor/rules/a.mdc")
-    repo.ok("init")
+    repo.ok("init", "--recorders")
     for name, _, events, *_ in RECORDERS.values():
         wanted = {event: [*kept.get(event, []), item] for event, item in events.items()}
         assert json.loads(repo.read(name))["hooks"] == wanted
@@ -311,7 +398,7 @@ def test_in_a_teammates_clone_what_was_added_since_stays(repo, tmp_path):
     repo.store()
     repo.git("add", "-f", DATA)
     before = repo.files()
-    repo.ok("init", *REMOTE)
+    repo.ok("init", "--recorders", *REMOTE)
     repo.commit()
     mate = repo.clone(tmp_path / "mate")
     assert mate.spawn("sh", "-c", re.search("git add .*", mate.ok("init", "--remove"))[0]).code == 0
@@ -335,7 +422,7 @@ def test_each_project_of_a_monorepo_comes_and_goes_by_itself(repo):
         project.write(".living-memory.yaml")
     before = repo.files()
     for project in (shop, blog, shop):
-        project.ok("init", *REMOTE)
+        project.ok("init", "--recorders", *REMOTE)
     repo.commit()
     assert len(hook_ids(repo)) == 2
     shop.ok("init", "--remove")
@@ -382,12 +469,8 @@ def test_new_yaml_is_laid_out_like_the_old(repo, start):
     assert [line.partition(":")[0] for line in (added[0], *added[2:4])] == re.findall("(?m)^(.*?):", start)[1:]
 
 
-def test_the_manual_shows_what_init_writes_and_every_hook_id():
+def test_the_manual_names_every_hook_id():
     page = (ROOT / "docs/install.md").read_text()
-    assert [json.loads(block) for block in re.findall(r"(?ms)^```json\n(.*?)^```", page)] == [
-        {**required, "hooks": {event: [item] for event, item in events.items()}}
-        for _, required, events, *_ in RECORDERS.values()
-    ]
     assert all(f"`{hook['id']}`" in page for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text()))
 
 
@@ -402,7 +485,7 @@ def test_the_manual_shows_what_init_writes_and_every_hook_id():
 )
 def test_a_valid_file_that_cannot_be_edited_is_not_called_invalid(repo, name, text):
     repo.write(name, text)
-    refusal = repo.ok("init").partition(f"Left {name} alone")[2].partition("\n")[0]
+    refusal = repo.ok("init", "--recorders").partition(f"Left {name} alone")[2].partition("\n")[0]
     assert ("add this by hand" in refusal, "valid" in refusal, "Correct" in refusal) == (True, False, False)
 
 

@@ -35,13 +35,13 @@ def test_it_is_offered_and_added_only_on_request(repo, memory, files):
     assert ("init --brief" in said, "Trust the new hooks" in said) == (False, CODEX in files)
 
 
-@pytest.mark.parametrize("first", [[], ["init"]])
+@pytest.mark.parametrize("first", [[], ["init --recorders"], ["init --brief"]])
 @pytest.mark.parametrize("is_a_clone", [False, True])
 def test_one_command_an_event_and_all_of_it_comes_out_again(repo, tmp_path, first, is_a_clone):
     for name, text in (("AGENTS.md", ""), (CLAUDE, THEIRS), (CODEX, THEIRS)):
         repo.write(name, text)
     repo.commit()
-    for command in (*first, "init --brief"):
+    for command in (*first, "init --brief --recorders"):
         repo.ok(*command.split())
     shared = commands(repo, CLAUDE)
     assert shared.pop("SessionStart")[1:] == shared.pop("Stop") == commands(repo, LOCAL)["SessionStart"]
@@ -58,9 +58,19 @@ def test_one_command_an_event_and_all_of_it_comes_out_again(repo, tmp_path, firs
         repo.commit("Brief", "--no-verify")
         repo = repo.clone(tmp_path / "clone")
         repo.ok("init")
-        assert repo.read(LOCAL).encode() == before[LOCAL][0]
+        assert json.loads(repo.read(LOCAL)) == json.loads(before[LOCAL][0])
     repo.ok("init", "--remove")
     assert (repo.read(CLAUDE), repo.read(CODEX), (repo / LOCAL).exists()) == (THEIRS, THEIRS, False)
+
+
+def test_it_records_nothing_by_itself(repo):
+    repo.write("CLAUDE.md")
+    repo.ok("init", "--brief")
+    for name in (CLAUDE, LOCAL):
+        hooks = commands(repo, name)
+        assert {"SessionStart", "PostToolUse", "Stop"} <= hooks.keys()
+        assert all("living-memory brief" in command for own in hooks.values() for command in own)
+    assert "--sync" not in repo.read(".pre-commit-config.yaml")
 
 
 def test_a_teammate_without_the_command_notices_nothing(repo):

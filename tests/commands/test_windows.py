@@ -53,7 +53,11 @@ def test_archiving_a_skill_leaves_no_empty_folder(repo):
 
 def test_the_line_to_stage_runs_in_this_systems_shell(repo):
     repo.write("my café (old)/CLAUDE.md")
-    line = repo.ok("init", "--project", "my café (old)").partition("Stage the changes: ")[2].partition("\n")[0]
+    line = (
+        repo.ok("init", "--recorders", "--project", "my café (old)")
+        .partition("Stage the changes: ")[2]
+        .partition("\n")[0]
+    )
     assert not {"\\", "'"} & set(line)
     subprocess.run(line, shell=True, check=True, cwd=repo.root)
     assert len(repo.git("diff", "--cached", "--name-only").splitlines()) == 2

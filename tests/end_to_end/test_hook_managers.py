@@ -57,7 +57,7 @@ def test_from_init_to_a_warning_and_back(repo, need, manager, tmp_path):
     repo.commit()
 
     output = repo.ok("init")
-    assert "One step is left" in output.splitlines()[-1]
+    assert "Next: Run" in output.splitlines()[-1]
     follow(repo, output)
     assert "The next commit will run the hook" in repo.ok("init")
     repo.git("mv", "lib", "core")
@@ -107,7 +107,7 @@ def test_prettier_has_nothing_to_change(repo, need, settings, manager):
     repo.git("add", "-f", DATA)
     assert repo.spawn(prettier, "--write", ".").code == 0
     source = ("--repo", "https://git.example.com/living-memory.git", "--rev", "v1") if "useTabs" in settings else ()
-    assert repo.ok("init", *source).count("Added") == 9
+    assert repo.ok("init", "--recorders", *source).count("Added") == 9
     written = repo.files()
     assert (repo.spawn(prettier, "--write", ".").code, repo.files()) == (0, written)
 

@@ -142,7 +142,7 @@ def test_from_existing_settings_to_a_fresh_clones_report(repo, source, tmp_path)
     repo.ok("record", "load", ".claude/skills/unused")
     repo.mark(*SIX, every=25)
 
-    repo.ok("init", "--repo", source.root, "--rev", source.git("rev-parse", "HEAD"))
+    repo.ok("init", "--recorders", "--repo", source.root, "--rev", source.git("rev-parse", "HEAD"))
     assert repo.spawn("pre-commit", "install").code == 0
     command = json.loads(repo.read(".claude/settings.json"))["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
     payload = {"cwd": str(repo.root), "tool_name": "Skill", "tool_input": {"skill": "used"}}

@@ -20,7 +20,7 @@ def move_the_menu(repo, memory):
     repo.commit()
     os.renames(repo / "lib/menu.ts", repo / "core/menu.ts")
     repo.commit("Move the menu")
-    repo.ok("init", "--brief")
+    repo.ok("init", "--brief", "--recorders")
 
 
 def corrected(seen):

@@ -38,7 +38,7 @@ def test_claude_code(repo, need, tmp_path, start):
     repo.write(".claude/commands/ops/roll.md", "MARK-roll\n")
     repo.write(".claude/commands/fix.md", "MARK-fix\n")
     repo.write("src/api/a.ts", "a\n")
-    repo.ok("init")
+    repo.ok("init", "--recorders")
     repo.commit()
 
     def session(prompt, *calls):

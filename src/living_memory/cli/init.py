@@ -6,7 +6,7 @@ from living_memory import checks
 from living_memory.cli.archive import describe_pass
 from living_memory.cli.arguments import add_dry_run
 from living_memory.cli.running import open_project, run_checks
-from living_memory.cli.terminal import emit, say, say_diff, wants_colour
+from living_memory.cli.terminal import say, say_diff
 from living_memory.errors import Problem, UsageError, describe
 from living_memory.finding import Status
 from living_memory.git.checkout import from_here
@@ -16,21 +16,19 @@ from living_memory.install.agent_hooks import BRIEFS
 from living_memory.install.edit import Edit
 from living_memory.install.plan import SetupPlan, plan_setup, plan_teardown
 from living_memory.install.site import Site, find_origin
-from living_memory.memory.agents import AGENTS, Agent
+from living_memory.memory.agents import AGENTS
 from living_memory.project import Project
-from living_memory.reports import text
-from living_memory.reports.common import Options
-from living_memory.text import count, shell
-from living_memory.usage import transcripts
+from living_memory.reports.reading_order import arrange, closing
+from living_memory.text import shell
 
-ABOUT = "Set up the hook, recorders and CI for what this repository uses."
+ABOUT = "Set up the hook and CI for what this repository uses."
 EXAMPLES = (
     "init --dry-run",
     "init --repo https://git.example.com/tools/living-memory.git --rev REVISION",
     "init --brief",
+    "init --repair",
     "init --remove",
 )
-_KEEP_LOGS = {Agent.CLAUDE, Agent.CODEX, Agent.GEMINI, Agent.COPILOT, Agent.OPENCODE}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,14 +36,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--rev", help="the tag or commit of --repo")
     about = "also tell Claude Code and Codex what is stale in the memory that they load"
     parser.add_argument("--brief", action="store_true", help=about)
+    about = "also record which rules and skills the agents load, and share that in each commit"
+    parser.add_argument("--recorders", action="store_true", help=about)
+    about = "also add the CI job with which a reviewer has a pull or merge request repaired"
+    parser.add_argument("--repair", action="store_true", help=about)
     parser.add_argument("--remove", action="store_true", help="take out what init added")
     add_dry_run(parser)
 
 
 def run(arguments: Namespace) -> int:
     repo, dry_run = arguments.repo, arguments.dry_run
-    if arguments.remove and (repo or arguments.rev or arguments.brief):
-        raise UsageError("--remove takes out all that init added, and goes with none of --repo, --rev and --brief.")
+    if arguments.remove and (repo or arguments.rev or arguments.brief or arguments.recorders or arguments.repair):
+        raise UsageError("--remove takes out all that init added, and goes with no option that adds something.")
     project = open_project(arguments)
     if arguments.remove:
         _remove(Site(project.git), dry_run)
@@ -54,7 +56,11 @@ def run(arguments: Namespace) -> int:
         repo = os.path.abspath(repo)
     origin = find_origin(repo, arguments.rev)
     site = Site(project.git, origin, bool(project.store and project.store.is_encrypted()))
-    plan = plan_setup(site, project, with_brief=arguments.brief)
+    plan = plan_setup(
+        site, project, with_recorders=arguments.recorders, with_brief=arguments.brief, with_repair=arguments.repair
+    )
+    if arguments.repair and not plan.services:
+        raise UsageError("--repair needs GitHub Actions or GitLab CI, and this repository shows no sign of either.")
     in_general = "any that reads AGENTS.md" if project.checkout.exists("AGENTS.md") else "none found"
     say(f"Agents: {', '.join(AGENTS[agent].title for agent in plan.agents) or in_general}")
     if project.store:
@@ -62,10 +68,12 @@ def run(arguments: Namespace) -> int:
     say(f"Hook manager: {plan.manager.title}", f"CI: {', '.join(plan.services) or 'none found'}", "")
     plan = plan._replace(edits=_carry_out(site, plan.edits, dry_run))
     _preview_archival(project)
-    _show_findings(project)
+    step = ""
     if not dry_run:
-        _list("Next:", _next_steps(site, plan, project))
-        _say_whether_it_runs(plan)
+        _list("For your team:", _steps_for_the_team(site, plan))
+        _offer(site, plan, project)
+        step = _say_whether_it_runs(plan)
+    _conclude(project, step, dry_run)
     return 0
 
 
@@ -131,17 +139,21 @@ def _preview_archival(project: Project) -> None:
         say("", f"The first archival would move these to {plan.archive}:", *describe_pass(plan, dry_run=True)[1:])
 
 
-def _show_findings(project: Project) -> None:
-    """Prints today's findings, without the advice on missing evidence, which `init` has just followed."""
+def _conclude(project: Project, step_for_the_hook: str, dry_run: bool) -> None:
+    """Today's findings in one line, and the one step that matters most."""
     report = run_checks(project, checks.chosen())
-    results = []
-    for result in report.results:
-        if result.status in (Status.WARN, Status.ERROR):
-            notes = tuple(note for note in result.notes if note in (*result.warnings, *result.caveats))
-            results.append(result._replace(notes=notes))
-    say("")
-    emit(text.render(report._replace(results=tuple(results)), Options(colour=wants_colour(), length="news")))
-    say(f"{count(len(report.findings), 'finding')} today. `living-memory check` also says what could not be judged.")
+    tally, command = closing(arrange(report).report)
+    say("", f"Today: {tally}")
+    if dry_run:
+        say("Next: Run this again without --dry-run.")
+    elif step_for_the_hook:
+        say(f"Next: {step_for_the_hook}")
+    elif command:
+        say(f"Next: {command}")
+    elif any(result.status is Status.ERROR for result in report.results):
+        say("Next: living-memory check")
+    else:
+        say("Next: Commit as usual. The hook speaks when a commit makes the memory stale.")
 
 
 def _staging(site: Site, edits: list[Edit]) -> list[str]:
@@ -156,18 +168,23 @@ def _staging(site: Site, edits: list[Edit]) -> list[str]:
     return [f"Stage the changes: git add {' '.join(shell(from_here(path)) for path in paths)}"]
 
 
-def _next_steps(site: Site, plan: SetupPlan, project: Project) -> list[str]:
+def _steps_for_the_team(site: Site, plan: SetupPlan) -> list[str]:
     written = b"".join(edit.after or b"" for edit in plan.edits if edit.changes).decode(errors="replace")
     steps = [*_staging(site, plan.edits), *_sharing_the_hook(site, plan), *_setting_up_ci(site, written)]
-    if written and _could_read_transcripts(plan, project):
-        steps.append("If you wish, learn what is used from your agents' own logs: living-memory record --transcripts")
     if "brief --agent codex" in written:
         steps.append("Trust the new hooks in Codex, which runs none before that. Each teammate must do so too.")
-    if written and _could_be_briefed(plan, project):
-        steps.append(
-            "If you wish, tell Claude Code and Codex what is stale as they read it: living-memory init --brief"
-        )
     return steps
+
+
+def _offer(site: Site, plan: SetupPlan, project: Project) -> None:
+    if not any(edit.changes for edit in plan.edits):
+        return
+    offers = []
+    if _could_be_briefed(plan, project):
+        offers.append("`living-memory init --brief` tells Claude Code and Codex what is stale as they read it.")
+    if plan.services and not ci.has_repair(site):
+        offers.append("`living-memory init --repair` lets a reviewer have a pull or merge request repaired.")
+    _list("Not added:", offers)
 
 
 def _sharing_the_hook(site: Site, plan: SetupPlan) -> Iterator[str]:
@@ -191,12 +208,8 @@ def _setting_up_ci(site: Site, written: str) -> Iterator[str]:
         yield "Check that `branches:` in the workflow has your default branch. This clone does not say which that is."
     if "archive --expired" in written:
         yield "Give the archival job what the comment at its top asks for."
-
-
-def _could_read_transcripts(plan: SetupPlan, project: Project) -> bool:
-    """Some agent here keeps logs, and this clone does not read them yet."""
-    readers = {*plan.agents, *(agent for rule in project.rules for agent in rule.readers)}
-    return bool(readers & _KEEP_LOGS) and not transcripts.is_on(project.checkout)
+    if "living-memory repair" in written or "living-memory-repair" in written:
+        yield "Give the repair job what the comment at its top asks for."
 
 
 def _could_be_briefed(plan: SetupPlan, project: Project) -> bool:
@@ -204,19 +217,20 @@ def _could_be_briefed(plan: SetupPlan, project: Project) -> bool:
     return not plan.briefed and not readers.isdisjoint(BRIEFS)
 
 
-def _say_whether_it_runs(plan: SetupPlan) -> None:
+def _say_whether_it_runs(plan: SetupPlan) -> str:
+    """Returns the first step that is left before it does, if there is one."""
     hook, steps = plan.edits[0], plan.manager.steps_left()
     if hook.refusal:
         steps = [f"Add {hook.addition.purpose} to {hook.addition.name} by hand.", *steps]
-    if not steps and (reasons := plan.manager.possible_obstacles()):
+    if steps:
+        say("", "The next commit will not run the hook yet.")
+        say(*(f"  - After the step below: {step}" for step in steps[1:]))
+        return steps[0]
+    if reasons := plan.manager.possible_obstacles():
         _list("Whether the next commit will run the hook cannot be told from here:", reasons)
-        say("To find out, commit with LIVING_MEMORY_DEBUG=1 set. If the hook runs, it prints a line with `gate:`.")
-    elif not steps:
-        say("", f"The next commit will run the hook, through {plan.manager.title}.")
-    elif len(steps) == 1:
-        say("", f"The next commit will not run the hook yet. One step is left: {steps[0]}")
-    else:
-        _list("The next commit will not run the hook yet. These steps are left:", steps)
+        return "To find out, commit with LIVING_MEMORY_DEBUG=1 set. If the hook runs, it prints a line with `gate:`."
+    say("", f"The next commit will run the hook, through {plan.manager.title}.")
+    return ""
 
 
 def _list(title: str, steps: list[str]) -> None:

@@ -21,6 +21,7 @@ _WEEK = 7 * 86400
 
 
 def record_transcripts(arguments: Namespace) -> None:
+    from living_memory.install.plan import hook_shares_evidence
     from living_memory.reports.transcripts import describe_use, summarise_use
     from living_memory.usage.transcripts.harvest import keep
 
@@ -45,9 +46,14 @@ def record_transcripts(arguments: Namespace) -> None:
         say("Nothing was kept. Without --dry-run, only each memory file's path, a time and the agent's name are.")
     elif not was_on:
         say(
-            "Only each memory file's path, a time and the agent's name are kept, and `sync` shares them.",
+            "Only each memory file's path, a time and the agent's name are kept.",
             "From now on the hooks and `sync` read new sessions. "
             "To stop that: `living-memory record --transcripts off`.",
+        )
+    if not arguments.dry_run and not hook_shares_evidence(project.git):
+        say(
+            "Your team and CI see none of this, because the commit hook does not share it. "
+            "To have it do so: `living-memory init --recorders`."
         )
 
 

@@ -13,9 +13,11 @@ from living_memory.install.json_edit import Keys
 from living_memory.install.site import Site
 from living_memory.memory.agents import AGENTS, LOCAL_SETTINGS, Agent
 
-_OURS = re.compile(r"living-memory\W+(?:record|brief) --agent[ =]")
+OURS = re.compile(r"living-memory\W+(?:record|brief) --agent[ =]")
 _RUNS_BRIEF = re.compile(r"living-memory\W+(?:brief --agent|record --agent[ =]claude --brief)")
-_ONLY_RECORDS = re.compile(r"(record --agent[ =]claude)(?!.* --brief)")
+_RECORDS = re.compile(r"living-memory\W+record --agent[ =]")
+_ONLY_BRIEFS = re.compile(r"brief (--agent[ =]claude)")
+_ONLY_RECORDS = re.compile(r"record (--agent[ =]claude)(?!.* --brief)")
 
 # Each command does nothing, quietly, for a teammate who has not installed the tool.
 _IF_INSTALLED = "command -v living-memory >/dev/null 2>&1 && living-memory {} || true"
@@ -31,15 +33,24 @@ _CURSOR_RECORDER = {
     "command": "git -c 'alias.living-memory-record=!command -v living-memory >/dev/null"
     r" && living-memory record --agent cursor || printf {\\42continue\\42:true}' living-memory-record"
 }
+# `skill` and `Agent` are for Copilot CLI, which runs these hooks too.
+_CLAUDE_TOOLS = "Read|Bash|Skill|skill|Agent"
 _CLAUDE_EVENTS: dict[str, object] = {
     "InstructionsLoaded": {"hooks": [_CLAUDE_RECORDER]},
-    # `skill` and `Agent` are for Copilot CLI, which runs these hooks too.
-    "PostToolUse": {"matcher": "Read|Bash|Skill|skill|Agent", "hooks": [_CLAUDE_RECORDER]},
+    "PostToolUse": {"matcher": _CLAUDE_TOOLS, "hooks": [_CLAUDE_RECORDER]},
     "SubagentStart": {"hooks": [_CLAUDE_RECORDER]},
     "UserPromptExpansion": {"hooks": [_CLAUDE_RECORDER]},
     "UserPromptSubmit": {"hooks": [_CLAUDE_RECORDER]},
 }
-_CLAUDE_BRIEF_EVENTS = _CLAUDE_EVENTS | {event: {"hooks": [_CLAUDE_BRIEF]} for event in ("SessionStart", "Stop")}
+_CLAUDE_BRIEF_EVENTS: dict[str, object] = {
+    "PostToolUse": {"matcher": _CLAUDE_TOOLS, "hooks": [_CLAUDE_BRIEF]},
+    "SubagentStart": {"hooks": [_CLAUDE_BRIEF]},
+    "UserPromptExpansion": {"hooks": [_CLAUDE_BRIEF]},
+    "UserPromptSubmit": {"hooks": [_CLAUDE_BRIEF]},
+    "SessionStart": {"hooks": [_CLAUDE_BRIEF]},
+    "Stop": {"hooks": [_CLAUDE_BRIEF]},
+}
+"""Without InstructionsLoaded, whose output does not reach the model."""
 _CODEX_EVENTS: dict[str, object] = {
     "SessionStart": {"hooks": [_CODEX_BRIEF]},
     "PostToolUse": {"matcher": "Bash", "hooks": [_CODEX_BRIEF]},
@@ -61,15 +72,27 @@ RECORDERS = {
     Agent.CURSOR: Hooks(".cursor/hooks.json", {"version": 1}, {"beforeSubmitPrompt": _CURSOR_RECORDER}),
 }
 BRIEFS = {
-    Agent.CLAUDE: Hooks(".claude/settings.json", {}, _CLAUDE_BRIEF_EVENTS, "the recorder and brief"),
+    Agent.CLAUDE: Hooks(".claude/settings.json", {}, _CLAUDE_BRIEF_EVENTS, "brief"),
     Agent.CODEX: Hooks(".codex/hooks.json", {}, _CODEX_EVENTS, "brief"),
 }
+_CLAUDE_BOTH = Hooks(
+    ".claude/settings.json",
+    {},
+    _CLAUDE_EVENTS | {event: _CLAUDE_BRIEF_EVENTS[event] for event in ("SessionStart", "Stop")},
+    "the recorder and brief",
+)
 
 
 def hooks_for(recorded: Collection[Agent], briefed: Collection[Agent]) -> dict[Agent, Hooks]:
-    """Claude Code's hooks for `brief` record too, so they take its recorder's place."""
-    recorders = {agent: hooks for agent, hooks in RECORDERS.items() if agent in recorded}
-    return recorders | {agent: BRIEFS[agent] for agent in briefed}
+    """Where Claude Code gets both, one command an event does the work of the two."""
+    hooks = {agent: hooks for agent, hooks in RECORDERS.items() if agent in recorded}
+    for agent in briefed:
+        hooks[agent] = _CLAUDE_BOTH if agent in hooks else BRIEFS[agent]
+    return hooks
+
+
+def already_recorded(site: Site) -> list[Agent]:
+    return [agent for agent, hooks in RECORDERS.items() if _RECORDS.search(site.text(site.prefix + hooks.file))]
 
 
 def already_briefed(site: Site) -> list[Agent]:
@@ -113,14 +136,17 @@ def _addition(site: Site, hooks: Hooks, name: str, purpose: str) -> Addition:
     def add(text: str) -> str:
         if not text.strip():
             text = json.dumps(hooks.required, indent=site.json_indent) + "\n"
+        had_recorder = _RECORDS.search(text)
         present = {keys[1] for keys in _our_hooks(text, name)}
         if hooks in RECORDERS.values() and not present.isdisjoint(hooks.events):
             return text
         for event, item in hooks.events.items():
             if event not in present:
                 text = json_edit.append(text, ("hooks", event), item, site.json_indent)
-        if hooks is BRIEFS[Agent.CLAUDE]:
-            return _with_brief_option(text, name)
+        if hooks in (_CLAUDE_BOTH, BRIEFS[Agent.CLAUDE]):
+            text = _with_both_jobs(text, name, _ONLY_RECORDS)
+        if hooks is _CLAUDE_BOTH and not had_recorder:
+            text = _with_both_jobs(text, name, _ONLY_BRIEFS)
         return text
 
     def remove(text: str) -> str:
@@ -143,19 +169,19 @@ def _our_hooks(text: str, name: str) -> Iterator[Keys]:
         for at, group in enumerate(as_list(groups)):
             hooks = as_list(value_at(group, "hooks")) or [group]  # Cursor has no groups.
             for number, hook in enumerate(hooks):
-                if _OURS.search(str(value_at(hook, "command"))):
+                if OURS.search(str(value_at(hook, "command"))):
                     yield ("hooks", event, at) if len(hooks) == 1 else ("hooks", event, at, "hooks", number)
 
 
-def _with_brief_option(text: str, name: str) -> str:
-    """Gives each recorder `--brief`, except on InstructionsLoaded, whose output does not reach the model."""
+def _with_both_jobs(text: str, name: str, one_job: re.Pattern[str]) -> str:
+    """Makes each command that matches `one_job` record and brief, on the events that serve both."""
     settings = json.loads(text)
     for keys in _our_hooks(text, name):
         event, is_group = keys[1], len(keys) == 3
-        if event == "InstructionsLoaded" or event not in _CLAUDE_BRIEF_EVENTS:
+        if event not in _CLAUDE_EVENTS or event not in _CLAUDE_BRIEF_EVENTS:
             continue
         to_command = (*keys, "hooks", 0, "command") if is_group else (*keys, "command")
         command = value_at(settings, *to_command)
-        if isinstance(command, str) and _ONLY_RECORDS.search(command):
-            text = json_edit.put(text, to_command, _ONLY_RECORDS.sub(r"\1 --brief", command))
+        if isinstance(command, str) and one_job.search(command):
+            text = json_edit.put(text, to_command, one_job.sub(r"record \1 --brief", command))
     return text

@@ -130,7 +130,7 @@ def source_of(site: Site) -> str:
     return site.origin.requirement if site.origin and not site.origin.is_local else ""
 
 
-def github_additions(site: Site, with_archival: bool) -> list[Addition]:
+def github_additions(site: Site, with_archival: bool, with_repair: bool) -> list[Addition]:
     stem = f"{WORKFLOWS}/living-memory{site.suffix}"
     names = (f"{WORKFLOWS}/{name}" for name in sorted(glob.glob("*.y*ml", root_dir=site.top.path(WORKFLOWS))))
     others = {name: site.text(name) for name in names if "/living-memory" not in name}
@@ -157,10 +157,20 @@ def github_additions(site: Site, with_archival: bool) -> list[Addition]:
     theirs = [name for name, text in others.items() if _RUNS_CHECK.search(text)]
     if theirs and not site.folder and not site.top.exists(check.name):
         check = _teams_own_check(theirs[0])
-    if not with_archival:
-        return [check]
-    purpose = "the weekly archival pull request"
-    return [check, workflow(f"{stem}-archival.yml", purpose, "github-archival.yml", "archive")]
+    additions = [check]
+    if with_archival:
+        purpose = "the weekly archival pull request"
+        additions.append(workflow(f"{stem}-archival.yml", purpose, "github-archival.yml", "archive"))
+    if with_repair:
+        purpose = "the repair that a reviewer can start"
+        additions.append(workflow(f"{stem}-repair.yml", purpose, "github-repair.yml", "repair"))
+    return additions
+
+
+def has_repair(site: Site) -> bool:
+    stem = f"living-memory{site.suffix}"
+    in_gitlab = f"living-memory-repair{site.suffix}:" in site.text(f".gitlab/{stem}.yml")
+    return in_gitlab or site.top.exists(f"{WORKFLOWS}/{stem}-repair.yml")
 
 
 def _branches(site: Site) -> str:
@@ -185,11 +195,11 @@ def _as_item(branch: str) -> str:
     return scalar(pattern) if re.fullmatch(r"[\w./-]+", pattern) else json.dumps(pattern, ensure_ascii=False)
 
 
-def gitlab_additions(site: Site, with_archival: bool) -> list[Addition]:
+def gitlab_additions(site: Site, with_archival: bool, with_repair: bool) -> list[Addition]:
     """A file with our jobs, and its include."""
     name = f".gitlab/living-memory{site.suffix}.yml"
     pipeline = Pipeline(site)
-    jobs = _gitlab_jobs(site, pipeline, with_archival)
+    jobs = _gitlab_jobs(site, pipeline, with_archival, with_repair)
     if not jobs:
         return [_teams_own_check(GITLAB_CONFIG)]
 
@@ -230,7 +240,7 @@ def gitlab_additions(site: Site, with_archival: bool) -> list[Addition]:
     ]
 
 
-def _gitlab_jobs(site: Site, pipeline: Pipeline, with_archival: bool) -> dict[str, str]:
+def _gitlab_jobs(site: Site, pipeline: Pipeline, with_archival: bool, with_repair: bool) -> dict[str, str]:
     """The text of each job, by its name."""
     _, theirs = header_and_body(site.text(GITLAB_CONFIG))
     variables = {SOURCE: source_of(site), "LIVING_MEMORY_PROJECT": site.folder}
@@ -238,20 +248,23 @@ def _gitlab_jobs(site: Site, pipeline: Pipeline, with_archival: bool) -> dict[st
     replacements = {
         depth: depth + "".join(f"    {key}: {scalar(value)}\n" for key, value in variables.items() if value),
         "stage: test": f"stage: {scalar(pipeline.stage())}",
-        "\nliving-memory:": f"\nliving-memory{site.suffix}:",
-        "\nliving-memory-archival:": f"\nliving-memory-archival{site.suffix}:",
     }
     if variables[SOURCE]:
         replacements[f"# Set the variable {SOURCE} to git+https://HOST/PATH.git@REVISION.\n"] = ""
-    jobs = {}
+    templates = {}
     if site.folder or not _RUNS_CHECK.search(theirs):
-        check = _from_template(site, "gitlab.yml", replacements, like=theirs)
-        if not pipeline.has_merge_request_pipelines():
-            check = re.sub(r"(?ms)^ *# Drop the next two rules.*?when: never\n", "", check)
-        jobs[f"living-memory{site.suffix}"] = check
+        templates["living-memory"] = "gitlab.yml"
     if with_archival:
-        archival = _from_template(site, "gitlab-archival.yml", replacements, like=theirs)
-        jobs[f"living-memory-archival{site.suffix}"] = archival
+        templates["living-memory-archival"] = "gitlab-archival.yml"
+    if with_repair:
+        templates["living-memory-repair"] = "gitlab-repair.yml"
+    replacements |= {f"\n{job}:": f"\n{job}{site.suffix}:" for job in templates}
+    jobs = {}
+    for job, template in templates.items():
+        text = _from_template(site, template, replacements, like=theirs)
+        if not pipeline.has_merge_request_pipelines():
+            text = re.sub(r"(?ms)^ *# Drop the next two rules.*?when: never\n", "", text)
+        jobs[job + site.suffix] = text
     return jobs
 
 

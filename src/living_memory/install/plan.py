@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from living_memory.git.run import Git
 from living_memory.install import agent_hooks, ci, managers
 from living_memory.install.agent_hooks import RECORDERS, Hooks
 from living_memory.install.edit import Edit, plan_addition, plan_removal
@@ -29,21 +30,37 @@ class SetupPlan(NamedTuple):
     briefed: list[Agent]
 
 
-def plan_setup(site: Site, project: Project, *, with_brief: bool) -> SetupPlan:
+def _needs_recorders(project: Project) -> bool:
+    """Other rules can be loaded by agents that no recorder sees, so records of their loads seldom give a verdict."""
+    return bool(project.settings.rules) or any(rule.agent is Agent.AIOSON for rule in project.rules)
+
+
+def hook_shares_evidence(git: Git) -> bool:
+    site = Site(git, syncs=True)
+    edit = plan_addition(site, _manager_in_use(site).addition())
+    return not (edit.changes or edit.refusal)
+
+
+def plan_setup(site: Site, project: Project, *, with_recorders: bool, with_brief: bool, with_repair: bool) -> SetupPlan:
     agents = [agent for agent, row in AGENTS.items() if any(map(project.checkout.exists, row.signs))]
     agents += [agent for agent in AGENTS if agent not in agents and any(rule.agent is agent for rule in project.rules)]
+    recorded = agent_hooks.already_recorded(site)  # A teammate's clone gets its part of what the team chose.
+    with_recorders = with_recorders or _needs_recorders(project)
+    if with_recorders:
+        recorded += agents
+    site.syncs = with_recorders or bool(recorded)
     manager = _manager_in_use(site)
     edits = [plan_addition(site, manager.addition())]
 
     briefed = agent_hooks.agents_to_brief(site, agents) if with_brief else agent_hooks.already_briefed(site)
-    hooks = agent_hooks.hooks_for(agents, briefed)
+    hooks = agent_hooks.hooks_for(recorded, briefed)
     edits += [plan_addition(site, agent_hooks.shared_addition(site, agent, hooks[agent])) for agent in hooks]
     if Agent.CLAUDE in hooks:
         edits += _plan_local_hooks(site, hooks[Agent.CLAUDE])
 
     services = _ci_services(site)
     for service in services:
-        for addition in _CI_PARTS[service](site, with_archival=_has_expiring_files(project)):
+        for addition in _CI_PARTS[service](site, with_archival=_has_expiring_files(project), with_repair=with_repair):
             edits.append(plan_addition(site, addition))
             if edits[-1].refusal:  # An include of a missing file would break the pipeline.
                 break
@@ -67,7 +84,8 @@ def plan_teardown(site: Site) -> tuple[list[Edit], list[Manager]]:
 
     hooks = agent_hooks.hooks_for(RECORDERS, agent_hooks.already_briefed(site))
     additions = [agent_hooks.shared_addition(site, agent, hooks[agent]) for agent in hooks]
-    additions += [*ci.github_additions(site, with_archival=True), *ci.gitlab_additions(site, with_archival=True)]
+    for additions_of in _CI_PARTS.values():
+        additions += additions_of(site, with_archival=True, with_repair=True)
     edits = [*by_file.values(), *(plan_removal(site, addition) for addition in additions)]
     edits += _plan_local_removal(site, hooks[Agent.CLAUDE])
     return [edit for edit in edits if edit.changes or edit.refusal], changed
@@ -108,7 +126,7 @@ def _plan_local_hooks(site: Site, hooks: Hooks) -> list[Edit]:
     addition = agent_hooks.local_addition(site, hooks)
     name = site.top.resolve(addition.name) or addition.name
     if site.git_at_top.tracks(name):
-        advice = f"git tracks it. To record sessions in subfolders, `git rm --cached {name}` and do this again"
+        advice = f"git tracks it. To cover sessions in subfolders, `git rm --cached {name}` and do this again"
         return [Edit(addition._replace(snippet=""), refusal=advice)]
     edit = plan_addition(site, addition)
     if not edit.changes or site.git_at_top.ignored([name]):
@@ -119,7 +137,7 @@ def _plan_local_hooks(site: Site, hooks: Hooks) -> list[Edit]:
 
 def _plan_local_removal(site: Site, hooks: Hooks) -> list[Edit]:
     others = (name for name in site.git.index if name.endswith(hooks.file) and name != site.prefix + hooks.file)
-    if any("living-memory record" in site.text(name) for name in others):
+    if any(agent_hooks.OURS.search(site.text(name)) for name in others):
         return []  # It also serves the repository's other projects.
     edit = plan_removal(site, agent_hooks.local_addition(site, hooks))
     if edit.refusal or (edit.after is not None and not edit.backups):

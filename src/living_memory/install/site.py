@@ -35,13 +35,15 @@ class Origin(NamedTuple):
 class Site:
     """Names are from the repository's top, where hooks run and CI looks."""
 
-    def __init__(self, git: Git, origin: Origin | None = None, encrypted: bool = False) -> None:
+    def __init__(self, git: Git, origin: Origin | None = None, encrypted: bool = False, syncs: bool = False) -> None:
         checkout = git.checkout
         if not (git.usable and checkout.top and checkout.state_dir):
             raise Problem(f"Nothing was changed. {git.gap.advice if git.gap else ''}")
         self.git = git
         self.origin = origin
         self.encrypted = encrypted
+        self.syncs = syncs
+        """Whether the git hook is to share evidence, through `--sync`."""
         self.top = Checkout(checkout.top)
         self.state_dir = checkout.state_dir
         self._common_dir = checkout.common_dir

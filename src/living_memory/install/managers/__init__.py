@@ -6,13 +6,15 @@ import re
 import shlex
 import shutil
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar
 
 from living_memory.install.edit import Addition
 from living_memory.install.site import Site
 
-PURPOSE = "the hook"
 _ONLY_OURS = re.compile(r"command -v living-memory >/dev/null (?:&& living-memory [^;&|\n]+)+\|\| true")
+_CALL = re.compile(r"""(living-memory["']?\s+hook\b)([^;&|\n]*)""")
+_SYNC_CALL = re.compile(r"""living-memory["']?\s+(?:sync\b|hook\b(?=[^;&|\n]*--sync))([^;&|\n]*)""")
 
 
 class Manager(ABC):
@@ -48,18 +50,52 @@ class Manager(ABC):
 
 def command(site: Site) -> str:
     """It succeeds even if living-memory fails."""
-    project = f" --project={shlex.quote(site.folder)}" if site.folder else ""
-    return f"command -v living-memory >/dev/null && living-memory hook --sync{project} || true"
+    options = " --sync" if site.syncs else ""
+    if site.folder:
+        options += f" --project={shlex.quote(site.folder)}"
+    return f"command -v living-memory >/dev/null && living-memory hook{options} || true"
 
 
 def commands_in(site: Site, text: str) -> list[str]:
     """What `--remove` may cut out: our command for this project, with whatever options it has in `text`."""
-    return [command(site), *(found for found in _ONLY_OURS.findall(text) if runs_hook(site, found))]
+    return [
+        command(site),
+        with_sync(site, command(site)),
+        *(found for found in _ONLY_OURS.findall(text) if runs_hook(site, found)),
+    ]
 
 
 def runs_hook(site: Site, text: str) -> bool:
-    calls = re.findall(r"""living-memory["']?\s+hook\b([^;&|\n]*)""", without_comments(text))
-    return site.folder in map(project_in, calls)
+    return any(project_in(options) == site.folder for _, options in _CALL.findall(without_comments(text)))
+
+
+def runs_sync(site: Site, text: str) -> bool:
+    return site.folder in map(project_in, _SYNC_CALL.findall(without_comments(text)))
+
+
+def with_sync(site: Site, text: str) -> str:
+    """Gives this project's call of the hook `--sync`, unless `text` already syncs."""
+    if runs_sync(site, text):
+        return text
+
+    def extended(call: re.Match[str]) -> str:
+        if project_in(call[2]) != site.folder:
+            return call[0]
+        return f"{call[1]} --sync{call[2]}"
+
+    lines = text.splitlines(keepends=True)
+    return "".join(_CALL.sub(extended, line) if without_comments(line) == line else line for line in lines)
+
+
+def addition(site: Site, name: str, snippet: str, add: Callable[[str], str], remove: Callable[[str], str]) -> Addition:
+    """Our command as a line of shell in the file `name`. A line that is already there may gain `--sync`."""
+
+    def add_or_extend(text: str) -> str:
+        if site.syncs and runs_hook(site, text):
+            return with_sync(site, text)
+        return add(text)
+
+    return Addition(name, "the hook", snippet, add_or_extend, remove, extends_ours=True)
 
 
 def without_comments(text: str) -> str:
@@ -73,7 +109,7 @@ def project_in(words: str) -> str:
 
 
 def as_folder(typed: str) -> str:
-    return "/".join(addition for addition in typed.split("/") if addition not in ("", "."))
+    return "/".join(part for part in typed.split("/") if part not in ("", "."))
 
 
 def running_script(site: Site) -> str:

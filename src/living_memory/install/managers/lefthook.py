@@ -77,7 +77,7 @@ class Lefthook(Manager):
                 return yaml_edit.remove(text, name, keys) or "\n"
             return text
 
-        return Addition(name, managers.PURPOSE, snippet, add, remove)
+        return managers.addition(site, name, snippet, add, remove)
 
     def steps_left(self) -> list[str]:
         steps = [] if self.is_running() else ["Run `lefthook install`."]

@@ -108,7 +108,9 @@ def _yaml_addition(site: Site, name: str) -> Addition:
                 return ""
         return text
 
-    return Addition(name, _PURPOSE, yaml_edit.dump([_repository(site, [*_COMMANDS])]), add, remove)
+    return Addition(
+        name, _PURPOSE, yaml_edit.dump([_repository(site, _wanted_ids(site))]), add, remove, extends_ours=True
+    )
 
 
 def _toml_addition(site: Site, name: str) -> Addition:
@@ -124,7 +126,8 @@ def _toml_addition(site: Site, name: str) -> Addition:
             text = toml_edit.remove(text, keys)
         return text
 
-    return Addition(name, _PURPOSE, toml_edit.dump({"repos": [_repository(site, [*_COMMANDS])]}), add, remove)
+    snippet = toml_edit.dump({"repos": [_repository(site, _wanted_ids(site))]})
+    return Addition(name, _PURPOSE, snippet, add, remove, extends_ours=True)
 
 
 class _Hook(NamedTuple):
@@ -152,6 +155,10 @@ def _hooks_in(site: Site, config: dict[str, object]) -> Iterator[_Hook]:
                 yield _Hook(str(value_at(hook, "id")), " ".join((entry, *words)), keys)
 
 
+def _wanted_ids(site: Site) -> list[str]:
+    return [_CHECKS, _SYNC] if site.syncs else [_CHECKS]
+
+
 def _missing_ids(site: Site, config: dict[str, object]) -> list[str]:
     """The ids of our hooks whose work no hook does yet. A team with a single-check hook has chosen its checks."""
     done = set()
@@ -162,7 +169,7 @@ def _missing_ids(site: Site, config: dict[str, object]) -> list[str]:
         if _CHECKS in does and "--sync" in hook.command:
             does.add(_SYNC)
         done |= does
-    return [id for id in _COMMANDS if id not in done]
+    return [id for id in _wanted_ids(site) if id not in done]
 
 
 def _next_to_remove(site: Site, config: dict[str, object]) -> Keys | None:

@@ -124,7 +124,9 @@ def script_addition(site: Site, name: str) -> Addition:
             return ""
         return rest
 
-    return Addition(name, managers.PURPOSE, line, add, remove, is_shared=not site.is_private(name), is_script=True)
+    return managers.addition(site, name, line, add, remove)._replace(
+        is_shared=not site.is_private(name), is_script=True
+    )
 
 
 def _serves_other_hooks(path: str) -> bool:
@@ -164,7 +166,10 @@ class SimpleGitHooks(Manager):
 
     def steps_left(self) -> list[str]:
         steps = managers.steps_to_get_the_command(self.site)
-        return steps if self._has_copied_ours() else [_SIMPLE_INSTALL, *steps]
+        lacks_sync = self.site.syncs and not managers.runs_sync(self.site, managers.running_script(self.site))
+        if lacks_sync or not self._has_copied_ours():
+            return [_SIMPLE_INSTALL, *steps]
+        return steps
 
     def steps_after_removal(self) -> list[str]:
         return [_SIMPLE_INSTALL] if self._has_copied_ours() else []
@@ -246,4 +251,4 @@ def _command_addition(site: Site, name: str, keys: tuple[str, ...]) -> Addition:
                 return json_edit.put(text, keys, whole.replace(f"{found}; ", ""))
         return text
 
-    return Addition(name, managers.PURPOSE, f'"pre-commit": {json.dumps(f"{ours}; YOUR COMMAND")}', add, remove)
+    return managers.addition(site, name, f'"pre-commit": {json.dumps(f"{ours}; YOUR COMMAND")}', add, remove)
