@@ -282,3 +282,9 @@ def test_a_pull_requests_summary_folds_the_leads_and_the_prompt(till):
     folded = till.ok("check", "--since", "main", "--format=markdown").partition("<details>")[2]
     assert "AGENTS.md:9. It " in folded
     assert "Run `living-memory review --since main` and do what it says." in folded
+
+
+def test_a_moved_file_has_lost_no_line_where_the_diff_is_cut(till, monkeypatch):
+    move(till, "till/refund.py", "work/refund.py")
+    monkeypatch.setattr(diff, "MOST_FILES", 1)
+    assert "nightly" not in "".join(lead["why"] for lead in review(till)["leads"])

@@ -51,12 +51,16 @@ def read_diff(git: Git, changes: Sequence[Change], memory: Collection[str]) -> D
     """`memory` has the paths of the memory files. All paths are from the repository's top."""
     wanted = quotable(git, [change for change in changes if change.path not in memory])
     wanted.sort(key=lambda change: change.path.endswith(_DOCUMENTS))
+    gone = {change.old_file for change in wanted if change.is_removed}
+    only_moved = gone & {change.new_file for change in wanted if change.is_added}
     edits, lines, is_cut = [], 0, len(wanted) > MOST_FILES
     for change in wanted[:MOST_FILES]:
         if lines > MOST_LINES:
             edits.append(Edit(change, set(), set(), set()))
             is_cut = True
         elif edit := _read_edit(git, change):
+            if (change.old_file or change.new_file) in only_moved:  # The cut may leave its other half unread.
+                edit = Edit(change, set(), set(), set())
             edits.append(edit)
             lines += len(edit.removed) + len(edit.added)
             is_cut = is_cut or _MOST_OF_A_FILE in (len(edit.removed), len(edit.added))
