@@ -25,7 +25,7 @@ import inputs
 
 TOOL = str(Path(sys.executable).with_name("living-memory"))
 HOOK = [TOOL, "hook", "--sync"]
-"""All that `init` installs."""
+"""All that `init --recorders` installs."""
 UNGATED = [TOOL, "hook", "--sync", "--dry-run"]
 
 
