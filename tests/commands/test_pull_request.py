@@ -122,3 +122,12 @@ def test_a_junit_case_says_what_to_do(repo):
     removed, moved, _ = (case.result[0].text for suite in suites for case in suite if case.is_failure)
     assert "> See `lib/old.ts`.\nWhat to do: " in removed
     assert "What to do: run the hint's command on your branch" in moved
+
+
+def test_the_summary_names_a_commit_once_and_says_why_fix_leaves_a_line(repo):
+    repo.write("lib/till.ts", "till\n")
+    request(repo, MEMORY + "\nSee, for example, `lib/till.ts`.\n").git("mv", "lib/till.ts", "lib/register.ts")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+    summary = repo.ok("check", "--since=main", "--format=markdown")
+    assert summary.count("Rename the menu") == 1
+    assert "* It also moved lib/till.ts to lib/register.ts. Left for a person: " in summary

@@ -86,6 +86,21 @@ def by_cause(findings: tuple[Finding, ...]) -> list[tuple[str, list[Finding]]]:
     return [(group[0].cause, group) for together in by_commit.values() for group in together]
 
 
+def each_said_once(groups: list[tuple[str, list[Finding]]]) -> list[tuple[str, list[Finding]]]:
+    """Joins neighbouring groups of one cause, and names a commit only in the first of its causes."""
+    said: list[tuple[str, list[Finding]]] = []
+    last_cause, last_commit = "", None
+    for cause, group in groups:
+        if cause and cause == last_cause:
+            said[-1][1].extend(group)
+        elif last_cause and last_commit and last_commit.id and group[0].commit == last_commit:
+            said.append((cause.replace(last_commit.title, "It also", 1), [*group]))
+        else:
+            said.append((cause, [*group]))
+        last_cause, last_commit = cause, group[0].commit
+    return said
+
+
 def hint_lines(findings: tuple[Finding, ...]) -> list[str]:
     """The hints of several findings, without repeats. Those with the same comments stand together."""
     commands: dict[tuple[str, ...], dict[str, None]] = {}

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from living_memory.checks import Report, hints
 from living_memory.errors import Problem
 from living_memory.finding import Finding, Result
-from living_memory.reports.common import Options, by_cause, headline, hint_lines, split_by_news
+from living_memory.reports.common import Options, by_cause, each_said_once, headline, hint_lines, split_by_news
 from living_memory.reports.patch import patch_of
 from living_memory.reports.reading_order import arrange, closing
 from living_memory.text import count, printable, shell
@@ -110,15 +110,19 @@ def _section(report: Report, result: Result, lead: str, always_shown: set[Findin
 
 
 def _listed(report: Report, findings: tuple[Finding, ...], with_hints: bool) -> list[str]:
-    """A cause that several findings share is said once, above them."""
+    """A cause is said once, above its findings."""
     if not findings:
         return []
     lines = [""]
-    for cause, group in by_cause(findings):
-        if len(group) == 1:
+    for cause, group in each_said_once(by_cause(findings)):
+        if not cause:
             lines.append(f"- {_linked(report, group[0], group[0].message)}")
-        else:
-            lines += [f"* {_text(cause)}", *(f"  - {_linked(report, finding, finding.mention)}" for finding in group)]
+            continue
+        reasons = dict.fromkeys(finding.why_left for finding in group if finding.why_left)
+        lines.append(f"* {_text(cause)}")
+        if reasons:
+            lines[-1] += f" Left for a person: {_text(' '.join(reasons))}"
+        lines += [f"  - {_linked(report, finding, finding.mention)}" for finding in group]
     # What the patch repairs needs no hint.
     by_hand = tuple(finding for finding in findings if not (report.since and finding.new and finding.repair))
     if with_hints and by_hand:  # No hint line starts with a backtick, so none can close the fence.

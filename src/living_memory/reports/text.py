@@ -5,7 +5,7 @@ from itertools import groupby
 
 from living_memory.checks import Report
 from living_memory.finding import Finding, Result
-from living_memory.reports.common import Options, by_cause, headline, hint_lines, split_by_news
+from living_memory.reports.common import Options, by_cause, each_said_once, headline, hint_lines, split_by_news
 from living_memory.reports.reading_order import Arranged, arrange, closing, for_the_same_checks
 from living_memory.text import printable
 
@@ -68,20 +68,12 @@ def _indented(line: str) -> str:
 
 
 def _with_causes(groups: list[tuple[str, list[Finding]]]) -> Iterator[str]:
-    last_cause = ""
-    last_commit = None
-    for cause, group in groups:
+    for cause, group in each_said_once(groups):
         if not cause:
             yield _placed(group[0])
-            last_cause, last_commit = "", None
             continue
-        if cause != last_cause:
-            if last_commit and last_commit.id and group[0].commit == last_commit:
-                yield cause.replace(last_commit.title, "It also", 1)
-            else:
-                yield cause
+        yield cause
         yield from _mentions(group)
-        last_cause, last_commit = cause, group[0].commit
 
 
 def _mentions(findings: list[Finding]) -> Iterator[str]:
