@@ -131,3 +131,9 @@ def test_the_summary_names_a_commit_once_and_says_why_fix_leaves_a_line(repo):
     summary = repo.ok("check", "--since=main", "--format=markdown")
     assert summary.count("Rename the menu") == 1
     assert "* It also moved lib/till.ts to lib/register.ts. Left for a person: " in summary
+
+
+def test_without_its_base_the_patch_is_not_the_backlogs(repo):
+    request(repo).ok("check", "--since=gone", "--report=patch=request.patch")
+    repo.ok("check", "--report=patch=all.patch")
+    assert (repo.read("request.patch"), "+See `lib/older.ts`." in repo.read("all.patch")) == ("", True)

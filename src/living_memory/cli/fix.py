@@ -53,7 +53,8 @@ def run(arguments: Namespace) -> int:
         findings = [finding for finding in report.new_findings if wanted is None or finding.subject in wanted]
         if wanted and "copy_drift" in (arguments.only or ()):
             findings = _carrying_over(findings)
-        repairs, left = _plan(project, findings)
+        repairs = Repairs(project.checkout)
+        left = repairs.add_those_of(findings)
         renames = {project.tree.entry_of(old): new for old, new in repairs.renames}
         real_git = Git(project.checkout)  # That of the project may have a scratch index.
         tracked = {old: new for old, new in renames.items() if old in real_git.tracked}
@@ -151,20 +152,6 @@ def _subject(project: Project, report: Report, typed: str) -> str:
         if spelling in known:
             return known[spelling]
     raise unknown(typed, list(known))
-
-
-def _plan(project: Project, findings: list[Finding]) -> tuple[Repairs, list[tuple[Finding, str]]]:
-    """The repairs, and the findings left unrepaired, each with the reason if its repair was refused."""
-    repairs = Repairs(project.checkout)
-    left = []
-    for finding in findings:
-        try:
-            repairs.add(finding.repair)
-            if not finding.repair:
-                left.append((finding, ""))
-        except Problem as problem:
-            left.append((finding, str(problem)))
-    return repairs, left
 
 
 def _show(project: Project, repairs: Repairs) -> None:

@@ -68,7 +68,7 @@ def write_reports(project: Project, report: Report, arguments: Namespace) -> lis
     in_hook = arguments.command == "hook"
     if in_hook and arguments.dry_run:
         return []
-    options = Options(junit_warnings=arguments.junit_warnings)
+    options = Options(junit_warnings=arguments.junit_warnings, has_base=not in_hook and bool(arguments.since))
     written = []
     for name, path in arguments.report:
         try:

@@ -4,9 +4,11 @@ import difflib
 import json
 import os
 import re
+from collections.abc import Iterable
 
 from living_memory.edits import Lines, Relink, Rename, Repair, Replace
 from living_memory.errors import Problem
+from living_memory.finding import Finding
 from living_memory.front_matter import meant_fields
 from living_memory.git import disk
 from living_memory.git.checkout import Checkout
@@ -44,6 +46,18 @@ class Repairs:
             self._edits.setdefault(path, {}).update(spans)
         self.renames += [part for part in repair if isinstance(part, Rename)]
         self.relinks += [part for part in repair if isinstance(part, Relink)]
+
+    def add_those_of(self, findings: Iterable[Finding]) -> list[tuple[Finding, str]]:
+        """Returns the findings left unrepaired, each with the reason if its repair was refused."""
+        left = []
+        for finding in findings:
+            try:
+                self.add(finding.repair)
+                if not finding.repair:
+                    left.append((finding, ""))
+            except Problem as problem:
+                left.append((finding, str(problem)))
+        return left
 
     def _span_of(self, edit: Replace) -> tuple[int, int]:
         if edit.path not in self._files:

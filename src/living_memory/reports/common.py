@@ -20,6 +20,8 @@ class Options(NamedTuple):
     Hooks use `news`: ten findings per check, or all that the commit causes, and no closing line.
     """
     junit_warnings: Literal["failure", "skipped"] = "failure"
+    has_base: bool = False
+    """Whether `--since` was given, even if that commit was not found."""
 
 
 def dump(value: object) -> str:

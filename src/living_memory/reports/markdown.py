@@ -68,10 +68,11 @@ def _repair(report: Report) -> list[str]:
     if patch:
         shown = [printable(line.removesuffix("\r").expandtabs(4)) for line in patch.split("\n")[:-1]]
         shown = [re.sub(r"^(\s*):(?=:)", r"\1:\\", line) for line in shown]  # GitHub's runner obeys `::` in a log.
-        fence = "`" * max(map(len, re.findall("`+", f"``{patch}"))) + "`"
+        longest = max(map(len, re.findall("`+", patch)), default=0)
+        fence = "`" * max(3, longest + 1)
         lines += ["", f"{fence}diff", *shown, fence]
-    if rest := len(repairable) - len(in_the_patch):
-        lines += ["", f"The patch leaves out {count(rest, 'finding')}: it never shows an agent's settings."]
+    if rest := len(repairable) - in_the_patch:
+        lines += ["", f"The patch leaves out {count(rest, 'finding')}, which the command repairs or explains."]
     return lines
 
 

@@ -3,32 +3,28 @@
 import difflib
 import os
 import re
-from contextlib import suppress
 
 from living_memory.checks import Report
-from living_memory.errors import Problem
-from living_memory.finding import Finding
 from living_memory.memory.repairs import Repairs
 from living_memory.reports.common import Options
 
 
 def render(report: Report, options: Options) -> str:
+    if options.has_base and not report.since:  # The base is missing, and `fix --since` would refuse.
+        return ""
     return patch_of(report)[0]
 
 
-def patch_of(report: Report) -> tuple[str, list[Finding]]:
-    """The patch, and the findings that it repairs. It leaves out an agent's settings, which may hold secrets."""
+def patch_of(report: Report) -> tuple[str, int]:
+    """The patch, and how many findings it repairs. It leaves out an agent's settings, which may hold secrets."""
     findings = [finding for finding in report.new_findings if finding.repair]
     if not findings:
-        return "", []
+        return "", 0
     settings = {file.path for file in report.project.files if file.is_settings}
-    repairs, repaired = Repairs(report.project.checkout), []
-    for finding in findings:
-        if not any(part.path in settings for part in finding.repair):
-            with suppress(Problem):  # `fix` says why it refuses.
-                repairs.add(finding.repair)
-                repaired.append(finding)
-    return _patch(report, repairs), repaired
+    findings = [finding for finding in findings if settings.isdisjoint(part.path for part in finding.repair)]
+    repairs = Repairs(report.project.checkout)
+    refused = repairs.add_those_of(findings)
+    return _patch(report, repairs), len(findings) - len(refused)
 
 
 def _patch(report: Report, repairs: Repairs) -> str:
