@@ -52,7 +52,7 @@ jobs:
           # Line ends can make a fresh checkout look modified, so only what fix changes is committed.
           git add --update .
           before=$(git write-tree)
-          "$home/bin/living-memory" fix --project . --since "origin/$GITHUB_BASE_REF"
+          "$home/bin/living-memory" fix --project . --since "origin/$GITHUB_BASE_REF" || touch "$home/failed"
           git add --update .
           git diff --cached --name-only --no-renames --relative -z "$before" > "$home/repaired"
 
@@ -66,3 +66,8 @@ jobs:
           git --literal-pathspecs -c core.hooksPath=/dev/null -c user.name=living-memory -c user.email=living-memory@example.invalid \
             commit --quiet -m "Repair stale references in memory" --pathspec-from-file="$repaired" --pathspec-file-nul
           git -c core.hooksPath=/dev/null -c credential.helper='!gh auth git-credential' push origin "HEAD:refs/heads/$GITHUB_HEAD_REF"
+
+      # Last, because fix can fail on one finding and still repair the others.
+      - name: Fail if fix did
+        if: env.CAN_PUSH == 'true'
+        run: test ! -e "$RUNNER_TEMP/living-memory/failed"

@@ -38,7 +38,7 @@ living-memory-repair:
       # Line ends can make a fresh checkout look modified, so only what fix changes is committed.
       git add --update .
       before=$(git write-tree)
-      "$home/bin/living-memory" fix --project . --since "$base"
+      "$home/bin/living-memory" fix --project . --since "$base" || touch "$home/failed"
       git add --update .
       git diff --cached --name-only --no-renames --relative -z "$before" > "$home/repaired"
       if [ -s "$home/repaired" ]; then
@@ -46,3 +46,5 @@ living-memory-repair:
           commit --quiet -m "Repair stale references in memory" --pathspec-from-file="$home/repaired" --pathspec-file-nul
         git -c core.hooksPath=/dev/null push "$CI_REPOSITORY_URL" "HEAD:refs/heads/${CI_MERGE_REQUEST_SOURCE_BRANCH_NAME:-$CI_COMMIT_BRANCH}"
       fi
+      # Last, because fix can fail on one finding and still repair the others.
+      test ! -e "$home/failed"

@@ -84,3 +84,16 @@ def test_a_manual_job_on_gitlab(repo, server, source, tmp_path, need, is_fork):
     done = job.spawn(runner, "living-memory-repair", *options)
     assert ("PASS  living-memory-repair" in done.out, "> This job cannot" in done.out) == (True, is_fork), done
     assert_pushed(repo, server, is_fork=is_fork)
+
+
+@pytest.mark.usefixtures("shared_pip")
+def test_repairs_are_pushed_before_the_job_fails_for_a_checks_error(repo, server, source, tmp_path):
+    job = server.clone(tmp_path / "job")
+    job.write(".aioson/runtime/aios.sqlite", "garbage" * 99)
+    job.write(".aioson/rules/a.md", "Be kind.\n")
+    script = yaml.safe_load((ROOT / "ci-templates/gitlab-repair.yml").read_text())["living-memory-repair"]["script"]
+    env = {"LIVING_MEMORY_SOURCE": f"git+{source.root.as_uri()}", "CI_REPOSITORY_URL": str(server.root)}
+    env |= {"CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BRANCH": "change", "TMPDIR": str(tmp_path)}
+    done = job.spawn("bash", "-ec", "\n".join(script), env=env)
+    assert (done.code, "cannot be read" in done.err) == (1, True), done
+    assert_pushed(repo, server, is_fork=False)
