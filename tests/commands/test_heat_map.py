@@ -29,7 +29,7 @@ def test_a_recorder_that_misses_loads_leaves_the_other_rules_unknown(repo):
     assert [cells(repo, f".claude/skills/{name}/SKILL.md") for name in "ab"] == ["??????●", "??????·"]
 
 
-def test_a_shallow_clone_leaves_a_scoped_rule_unknown(repo, tmp_path):
+def test_a_shallow_clone_that_knows_no_use_has_no_grid(repo, tmp_path):
     repo.write(".claude/rules/a.md", "---\npaths: src/**\n---\n")
     repo.write("src/a.py")
     repo.commit()

@@ -517,3 +517,11 @@ def test_a_guess_at_the_default_branch_is_called_one(repo):
     repo.git("checkout", "-qb", "my-work")
     assert "has your default branch" in repo.ok("init")
     assert "branches: [develop, main, master]" in repo.read(".github/workflows/living-memory.yml")
+
+
+def test_each_project_of_a_monorepo_has_its_own_repair_label(repo):
+    repo.write(".github/workflows/ci.yml")
+    repo.write("shop/AGENTS.md", "Be kind.\n")
+    assert "Create the label fix-memory-shop," in repo.ok("init", "--repair", "--project=shop")
+    assert "== 'fix-memory-shop'" in repo.read(".github/workflows/living-memory-shop-repair.yml")
+    assert "without --dry-run" not in repo.ok("init", "--repair", "--project=shop", "--dry-run")

@@ -3,6 +3,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from living_memory import checks
+from living_memory.checks import hints
 from living_memory.cli.archive import describe_pass
 from living_memory.cli.arguments import add_dry_run
 from living_memory.cli.running import open_project, run_checks
@@ -69,11 +70,13 @@ def run(arguments: Namespace) -> int:
     plan = plan._replace(edits=_carry_out(site, plan.edits, dry_run))
     _preview_archival(project)
     step = ""
-    if not dry_run:
+    if dry_run and any(edit.changes for edit in plan.edits):
+        step = "Run this again without --dry-run."
+    elif not dry_run:
         _list("For your team:", _steps_for_the_team(site, plan))
         _offer(site, plan, project)
         step = _say_whether_it_runs(plan)
-    _conclude(project, step, dry_run)
+    _conclude(project, step)
     return 0
 
 
@@ -139,15 +142,15 @@ def _preview_archival(project: Project) -> None:
         say("", f"The first archival would move these to {plan.archive}:", *describe_pass(plan, dry_run=True)[1:])
 
 
-def _conclude(project: Project, step_for_the_hook: str, dry_run: bool) -> None:
+def _conclude(project: Project, step_for_the_set_up: str) -> None:
     """Today's findings in one line, and the one step that matters most."""
     report = run_checks(project, checks.chosen())
     tally, command = closing(arrange(report).report)
+    if report.findings:
+        tally += f" `{hints.ours(project, 'check')}` has the list."
     say("", f"Today: {tally}")
-    if dry_run:
-        say("Next: Run this again without --dry-run.")
-    elif step_for_the_hook:
-        say(f"Next: {step_for_the_hook}")
+    if step_for_the_set_up:
+        say(f"Next: {step_for_the_set_up}")
     elif command:
         say(f"Next: {command}")
     elif any(result.status is Status.ERROR for result in report.results):
@@ -208,8 +211,10 @@ def _setting_up_ci(site: Site, written: str) -> Iterator[str]:
         yield "Check that `branches:` in the workflow has your default branch. This clone does not say which that is."
     if "archive --expired" in written:
         yield "Give the archival job what the comment at its top asks for."
-    if "living-memory repair" in written or "living-memory-repair" in written:
-        yield "Give the repair job what the comment at its top asks for."
+    if ci.LABEL in written:
+        yield f"Create the label {ci.LABEL}{site.suffix}, with which a reviewer starts the repair."
+    if "living-memory-repair" in written:
+        yield "For the repair job, allow Git push requests in the project's job token permissions."
 
 
 def _could_be_briefed(plan: SetupPlan, project: Project) -> bool:

@@ -27,6 +27,7 @@ _IN_MERGE_REQUESTS = re.compile(
 """A condition that holds in a merge request's pipeline. `$CI_MERGE_REQUEST_IID == null` says the opposite."""
 SOURCE = "LIVING_MEMORY_SOURCE"
 WORKFLOWS = ".github/workflows"
+LABEL = "fix-memory"
 GUESSED = "# a guess at your default branch"
 _TEMPLATE_BRANCHES = "[main, master] # your default branch"
 _USUAL_BRANCHES = ("main", "master")
@@ -137,6 +138,7 @@ def github_additions(site: Site, with_archival: bool, with_repair: bool) -> list
     replacements = {
         "working-directory: .\n": f"working-directory: {scalar(site.folder or '.')}\n",
         _TEMPLATE_BRANCHES: _branches(site),
+        LABEL: LABEL + site.suffix,  # If one label started each project's job, only the first could push.
     }
     if source := source_of(site):  # A fork's pull request may see no variables.
         replacements["${{ vars." + SOURCE + " }}"] = scalar(source)
