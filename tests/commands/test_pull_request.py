@@ -137,3 +137,9 @@ def test_without_its_base_the_patch_is_not_the_backlogs(repo):
     request(repo).ok("check", "--since=gone", "--report=patch=request.patch")
     repo.ok("check", "--report=patch=all.patch")
     assert (repo.read("request.patch"), "+See `lib/older.ts`." in repo.read("all.patch")) == ("", True)
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "github"])
+def test_a_shallow_clone_is_told_once_how_to_get_its_history(repo, tmp_path, name):
+    job = request(repo).clone(tmp_path / "job", "--depth=1")
+    assert job.ok("check", "--since=origin/main", "--only=stale_references", "--format", name).count("fetch-depth") == 1

@@ -3,10 +3,12 @@
 from living_memory.checks import Report
 from living_memory.finding import Status
 from living_memory.reports.common import Options, full_text, headline, status_text
+from living_memory.reports.reading_order import with_the_notes_to_show
 from living_memory.text import printable
 
 
 def render(report: Report, options: Options) -> str:
+    report = with_the_notes_to_show(report)
     lines = [command("notice", printable(note), title="living-memory") for note in report.notes]
     if report.since:
         lines.append(printable(headline(report)))

@@ -33,8 +33,7 @@ def arrange(report: Report) -> Arranged:
     def rank_of_check(result: Result) -> tuple[object, ...]:
         return not result.findings, list(map(rank, result.findings[:1])), _STATUSES.index(result.status)
 
-    if len(report.only) == 1:
-        report = report._replace(results=tuple(map(_in_full, report.results)))
+    report = with_the_notes_to_show(report)
     idle = [result.name for result in report.results if result.idle]
     results = [r._replace(findings=tuple(sorted(r.findings, key=rank))) for r in report.results if r.name not in idle]
     # Among findings of one rank, the checks take turns.
@@ -44,9 +43,18 @@ def arrange(report: Report) -> Arranged:
     return Arranged(report._replace(results=tuple(sorted(results, key=rank_of_check))), idle, always_shown, rank)
 
 
-def _in_full(result: Result) -> Result:
-    """Somebody who asks for one check wants to know why it judged nothing, and what would help."""
-    return result._replace(notes=(*result.notes, *result.on_request), idle=False)
+def with_the_notes_to_show(report: Report) -> Report:
+    """Each note is said once. Somebody who asks for one check also learns why it judged nothing, and what helps."""
+    said, results = [*report.notes], []
+    for result in report.results:
+        notes, idle = result.notes, result.idle
+        if len(report.only) == 1:
+            notes, idle = (*notes, *result.on_request), False
+        notes = tuple(note for note in notes if note in result.caveats or not any(note in other for other in said))
+        if not (idle or result.silent):
+            said += notes
+        results.append(result._replace(notes=notes, idle=idle))
+    return report._replace(results=tuple(results))
 
 
 def closing(report: Report) -> tuple[str, str]:
