@@ -287,6 +287,7 @@ def test_the_repair_is_offered_and_added_only_on_request(repo):
     assert "init --repair" not in repo.ok("init", "--repair", *REMOTE)
     assert list(yaml.safe_load(repo.read(JOB))) == ["living-memory", "living-memory-repair"]
     assert f"LIVING_MEMORY_SOURCE: git+{REMOTE[1]}@v1\n" in repo.read(workflow)
+    repo.commit()
     shutil.rmtree(repo / ".git/living-memory")  # As in a teammate's clone, which has no copies to go back to.
     repo.ok("init", "--remove")
     assert repo.files() == before
@@ -525,3 +526,34 @@ def test_each_project_of_a_monorepo_has_its_own_repair_label(repo):
     assert "Create the label fix-memory-shop," in repo.ok("init", "--repair", "--project=shop")
     assert "== 'fix-memory-shop'" in repo.read(".github/workflows/living-memory-shop-repair.yml")
     assert "without --dry-run" not in repo.ok("init", "--repair", "--project=shop", "--dry-run")
+
+
+@pytest.mark.parametrize(
+    ("sign", "name"),
+    [
+        (".github/workflows/ci.yml", ".github/workflows/living-memory-repair.yml"),
+        (".gitlab-ci.yml", ".gitlab/living-memory.yml"),
+    ],
+)
+def test_remove_deletes_an_edited_job_only_once_git_has_the_edit(repo, sign, name):
+    repo.write(sign, "a: {script: x}\n")
+    repo.ok("init", "--repair")
+    edited = repo.read(name).replace("--quiet", "--verbose")
+    repo.write(name, edited)
+    included = repo.read(sign)
+    assert "edits that are not committed" in repo.ok("init", "--remove")
+    assert (repo.read(name), repo.read(sign)) == (edited, included)
+    repo.commit()
+    repo.ok("init", "--remove")
+    assert ((repo / name).exists(), repo.read(sign)) == (False, "a: {script: x}\n")
+
+
+def test_remove_takes_out_every_gitlab_job_of_ours_and_keeps_the_teams_running(repo):
+    repo.write(".gitlab-ci.yml", "a: {script: x}\n")
+    repo.ok("init")
+    repo.write(".gitlab/living-memory.yml", repo.read(".gitlab/living-memory.yml") + "\nlint: {script: x}\n")
+    repo.commit()
+    repo.ok("init", "--repair")
+    repo.ok("init", "--remove")
+    assert list(yaml.safe_load(repo.read(".gitlab/living-memory.yml"))) == ["lint"]
+    assert ".gitlab/living-memory.yml" in repo.read(".gitlab-ci.yml")

@@ -9,6 +9,7 @@ from pathlib import Path
 from living_memory import ci_templates
 from living_memory.documents import as_list, value_at
 from living_memory.errors import Problem
+from living_memory.git.disk import decode
 from living_memory.install import yaml_edit
 from living_memory.install.edit import Addition
 from living_memory.install.site import Site
@@ -150,7 +151,9 @@ def github_additions(site: Site, with_archival: bool, with_repair: bool) -> list
             jobs = read_mapping(existing, name).get("jobs")
             if not isinstance(jobs, dict) or SOURCE not in str(jobs.get(job)):
                 return existing
-            return yaml_edit.remove(existing, name, ("jobs", job)) if len(jobs) > 1 else ""
+            rest = yaml_edit.remove(existing, name, ("jobs", job)) if len(jobs) > 1 else ""
+            _refuse_to_lose_edits(site, name, existing, rest)
+            return rest
 
         # A file that is already there is the team's own by now.
         return Addition(name, purpose, text, lambda existing: existing or text, remove)
@@ -167,6 +170,13 @@ def github_additions(site: Site, with_archival: bool, with_repair: bool) -> list
         purpose = "the repair that a reviewer can start"
         additions.append(workflow(f"{stem}-repair.yml", purpose, "github-repair.yml", "repair"))
     return additions
+
+
+def _refuse_to_lose_edits(site: Site, name: str, before: str, after: str) -> None:
+    """A team's edits to our job go with that job, so git must have every line that is cut."""
+    committed = decode(site.git_at_top.run("cat-file", "blob", f"HEAD:{name}", ok=(0, 128)))
+    if set(before.splitlines()) - {*after.splitlines(), *committed.splitlines(), ""}:
+        raise Problem("it has edits that are not committed")
 
 
 def has_repair(site: Site) -> bool:
@@ -213,9 +223,13 @@ def gitlab_additions(site: Site, with_archival: bool, with_repair: bool) -> list
     def remove(text: str) -> str:
         present = read_mapping(text, name)
         ours = [key for key in jobs if SOURCE in str(present.get(key))]
+        rest = text
         for key in ours:
-            text = yaml_edit.remove(text, name, (key,))
-        return "" if len(ours) == len(present) else text
+            rest = yaml_edit.remove(rest, name, (key,))
+        if len(ours) == len(present):
+            rest = ""
+        _refuse_to_lose_edits(site, name, text, rest)
+        return rest
 
     def include(text: str) -> str:
         header, body = header_and_body(text)
@@ -228,16 +242,16 @@ def gitlab_additions(site: Site, with_archival: bool, with_repair: bool) -> list
         header, body = header_and_body(text)
         included = read_mapping(body, GITLAB_CONFIG).get("include")
         names = list(map(local_name, as_list(included)))
-        if name not in names or remove(site.text(name)):  # The team's own jobs are in it now.
+        if name not in names:
             return text
         keys = ("include", names.index(name)) if isinstance(included, list) else ("include",)
         return header + yaml_edit.remove(body, GITLAB_CONFIG, keys)
 
-    purpose = "the GitLab job"
+    purpose = "the GitLab job" if len(jobs) == 1 else "the GitLab jobs"
     if pipeline.stage() == ".post":
         purpose += " (in the stage .post, as no other is known from here)"
     return [
-        Addition(name, purpose, add(""), add, remove),
+        Addition(name, purpose, add(""), add, remove, extends_ours=True),
         Addition(GITLAB_CONFIG, "an include of that job", f"include:\n  - local: {name}\n", include, exclude),
     ]
 

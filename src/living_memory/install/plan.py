@@ -84,9 +84,9 @@ def plan_teardown(site: Site) -> tuple[list[Edit], list[Manager]]:
 
     hooks = agent_hooks.hooks_for(RECORDERS, agent_hooks.already_briefed(site))
     additions = [agent_hooks.shared_addition(site, agent, hooks[agent]) for agent in hooks]
-    for additions_of in _CI_PARTS.values():
-        additions += additions_of(site, with_archival=True, with_repair=True)
+    additions += ci.github_additions(site, with_archival=True, with_repair=True)
     edits = [*by_file.values(), *(plan_removal(site, addition) for addition in additions)]
+    edits += _plan_gitlab_removal(site)
     edits += _plan_local_removal(site, hooks[Agent.CLAUDE])
     return [edit for edit in edits if edit.changes or edit.refusal], changed
 
@@ -133,6 +133,16 @@ def _plan_local_hooks(site: Site, hooks: Hooks) -> list[Edit]:
         return [edit]
     ignore = plan_addition(site, agent_hooks.ignore_addition(site, name))
     return [ignore] if ignore.refusal else [ignore, edit]
+
+
+def _plan_gitlab_removal(site: Site) -> list[Edit]:
+    """The include stays as long as its file does, which may hold the team's own jobs by now."""
+    additions = ci.gitlab_additions(site, with_archival=True, with_repair=True)
+    jobs, include = (plan_removal(site, addition) for addition in additions)
+    is_deleted = jobs.changes and jobs.after is None
+    if is_deleted or not site.top.exists(jobs.addition.name):
+        return [jobs, include]
+    return [jobs]
 
 
 def _plan_local_removal(site: Site, hooks: Hooks) -> list[Edit]:
