@@ -143,3 +143,9 @@ def test_without_its_base_the_patch_is_not_the_backlogs(repo):
 def test_a_shallow_clone_is_told_once_how_to_get_its_history(repo, tmp_path, name):
     job = request(repo).clone(tmp_path / "job", "--depth=1")
     assert job.ok("check", "--since=origin/main", "--only=stale_references", "--format", name).count("fetch-depth") == 1
+
+
+def test_junit_asks_a_request_to_repair_only_its_own_findings(repo):
+    suites = junitparser.JUnitXml.fromstring(request(repo).ok("check", "--since=main", "--format=junit").encode())
+    old, new, _ = (case.result[0].text for suite in suites for case in suite if case.is_failure)
+    assert ("nothing in this change" in old, "living-memory fix --since main\n" in new) == (True, True)

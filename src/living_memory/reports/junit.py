@@ -4,10 +4,10 @@ from collections import Counter
 
 from junit_xml import TestCase, TestSuite, to_xml_report_string
 
-from living_memory.checks import Report
+from living_memory.checks import Report, hints
 from living_memory.finding import Finding, Result, Status
 from living_memory.reports.common import Options, full_text, status_text
-from living_memory.text import printable
+from living_memory.text import printable, shell
 
 
 def render(report: Report, options: Options) -> str:
@@ -60,10 +60,14 @@ def _cases(report: Report, result: Result, options: Options) -> list[TestCase]:
 
 def _body(report: Report, finding: Finding, result: Result) -> str:
     """Its reader may see no other report, and may never have run living-memory."""
+    if report.since and finding.new and finding.repair:
+        finding = finding._replace(hint=hints.ours(report.project, f"fix --since {shell(report.since)}"))
     lines = [f"Where: {finding.place}"] if finding.path else []
     if finding.cause and finding.quote:  # Without a cause, it may be an entry of an encrypted store.
         lines.append(f"> {finding.quote}")
-    if finding.repair:
+    if report.since and not finding.new:
+        lines.append("What to do: nothing in this change. The finding was there before it.")
+    elif finding.repair:
         lines.append("What to do: run the hint's command on your branch, read the diff, and commit it.")
     else:
         lines.append(" ".join(filter(None, ("What to do:", finding.why_left, report.checks[result.name].advice))))
