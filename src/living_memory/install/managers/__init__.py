@@ -87,6 +87,11 @@ def with_sync(site: Site, text: str) -> str:
     return "".join(_CALL.sub(extended, line) if without_comments(line) == line else line for line in lines)
 
 
+def purpose(site: Site, hook: str) -> str:
+    """`--sync` is named, since it may be all that is new."""
+    return f"{hook} with --sync" if site.syncs else hook
+
+
 def addition(site: Site, name: str, snippet: str, add: Callable[[str], str], remove: Callable[[str], str]) -> Addition:
     """Our command as a line of shell in the file `name`. A line that is already there may gain `--sync`."""
 
@@ -95,7 +100,7 @@ def addition(site: Site, name: str, snippet: str, add: Callable[[str], str], rem
             return with_sync(site, text)
         return add(text)
 
-    return Addition(name, "the hook", snippet, add_or_extend, remove, extends_ours=True)
+    return Addition(name, purpose(site, "the hook"), snippet, add_or_extend, remove, extends_ours=True)
 
 
 def without_comments(text: str) -> str:

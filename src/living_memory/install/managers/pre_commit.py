@@ -17,7 +17,6 @@ from living_memory.install.managers import Manager
 from living_memory.install.site import Site
 from living_memory.yaml_nodes import read_mapping
 
-_PURPOSE = "the pre-commit hook"
 _CONFIG = ".pre-commit-config.yaml"
 _PREK_CONFIGS = ("prek.toml", _CONFIG, ".pre-commit-config.yml")
 _CHECKS = "living-memory"
@@ -109,7 +108,12 @@ def _yaml_addition(site: Site, name: str) -> Addition:
         return text
 
     return Addition(
-        name, _PURPOSE, yaml_edit.dump([_repository(site, _wanted_ids(site))]), add, remove, extends_ours=True
+        name,
+        managers.purpose(site, "the pre-commit hook"),
+        yaml_edit.dump([_repository(site, _wanted_ids(site))]),
+        add,
+        remove,
+        extends_ours=True,
     )
 
 
@@ -127,7 +131,7 @@ def _toml_addition(site: Site, name: str) -> Addition:
         return text
 
     snippet = toml_edit.dump({"repos": [_repository(site, _wanted_ids(site))]})
-    return Addition(name, _PURPOSE, snippet, add, remove, extends_ours=True)
+    return Addition(name, managers.purpose(site, "the pre-commit hook"), snippet, add, remove, extends_ours=True)
 
 
 class _Hook(NamedTuple):
