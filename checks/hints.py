@@ -29,6 +29,10 @@ def explain(project: Project, subject: str) -> str:
     return ours(project, f"explain {shell(subject)}")
 
 
+def fix_since(project: Project, revision: str) -> str:
+    return ours(project, f"fix --since {shell(revision)}")
+
+
 def show(commit: Commit) -> str:
     if commit.id:
         return f"git show --stat {commit.id[:10]}"

@@ -149,3 +149,8 @@ def test_junit_asks_a_request_to_repair_only_its_own_findings(repo):
     suites = junitparser.JUnitXml.fromstring(request(repo).ok("check", "--since=main", "--format=junit").encode())
     old, new, _ = (case.result[0].text for suite in suites for case in suite if case.is_failure)
     assert ("nothing in this change" in old, "living-memory fix --since main\n" in new) == (True, True)
+
+
+def test_the_next_step_of_a_change_leaves_the_backlog(repo):
+    assert request(repo).ok("check", "--since=main").endswith("Next: living-memory fix --since main\n")
+    assert repo.ok("check", "--since=main", "--format=github").count("%0A  living-memory fix --since main\n") == 2

@@ -7,7 +7,7 @@ from living_memory.cli.terminal import progress
 from living_memory.errors import Problem
 from living_memory.memory.judged_tree import judged_tree
 from living_memory.project import Project
-from living_memory.reports.news import compared_with, compared_with_a_parent
+from living_memory.reports.news import compared_with, compared_with_a_parent, with_hints_for_the_change
 
 ABOUT = "Run the checks. Changes nothing in the working tree."
 EXAMPLES = (
@@ -48,7 +48,8 @@ def check_and_deliver(arguments: Namespace) -> tuple[Report, list[tuple[str, str
 def _since(project: Project, report: Report, revision: str) -> Report:
     try:
         with progress("reading history and evidence"):
-            return compared_with(project, report, project.git.merge_base(revision))._replace(since=revision)
+            compared = compared_with(project, report, project.git.merge_base(revision))
+        return with_hints_for_the_change(compared._replace(since=revision))
     except Problem as problem:
         note = f"What is new cannot be told, so this is the full report. {problem}"
         base = project.git.commit_of(revision)

@@ -4,10 +4,10 @@ from collections import Counter
 
 from junit_xml import TestCase, TestSuite, to_xml_report_string
 
-from living_memory.checks import Report, hints
+from living_memory.checks import Report
 from living_memory.finding import Finding, Result, Status
 from living_memory.reports.common import Options, full_text, status_text
-from living_memory.text import printable, shell
+from living_memory.text import printable
 
 
 def render(report: Report, options: Options) -> str:
@@ -60,8 +60,6 @@ def _cases(report: Report, result: Result, options: Options) -> list[TestCase]:
 
 def _body(report: Report, finding: Finding, result: Result) -> str:
     """Its reader may see no other report, and may never have run living-memory."""
-    if report.since and finding.new and finding.repair:
-        finding = finding._replace(hint=hints.ours(report.project, f"fix --since {shell(report.since)}"))
     lines = [f"Where: {finding.place}"] if finding.path else []
     if finding.cause and finding.quote:  # Without a cause, it may be an entry of an encrypted store.
         lines.append(f"> {finding.quote}")

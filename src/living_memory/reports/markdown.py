@@ -59,7 +59,7 @@ def _repair(report: Report) -> list[str]:
     repairable = [finding for finding in report.new_findings if finding.repair]
     if not report.since or not repairable:
         return []
-    command = hints.ours(report.project, f"fix --since {shell(report.since)}")
+    command = hints.fix_since(report.project, report.since)
     lines = ["", "### The repair", "", f"This repairs {count(len(repairable), 'new finding')}. Commit the result."]
     lines += ["", "```sh", printable(command), "```"]
     patch, in_the_patch = patch_of(report)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 from living_memory import checks
-from living_memory.checks import Report
+from living_memory.checks import Report, hints
 from living_memory.finding import Finding, Status
 from living_memory.project import Project
 
@@ -42,6 +42,17 @@ def compared_with_a_parent(project: Project, report: Report, parent: str) -> Rep
         findings = {item.fingerprint: item for item in (*result.findings, *broken_since(project, parent))}
         if findings:
             results[at] = with_findings(result, list(findings.values()))
+    return report._replace(results=tuple(results))
+
+
+def with_hints_for_the_change(report: Report) -> Report:
+    """A plain `fix` would also rewrite the backlog."""
+    plain, narrow = hints.ours(report.project, "fix"), hints.fix_since(report.project, report.since)
+
+    def narrowed(finding: Finding) -> Finding:
+        return finding._replace(hint=narrow) if finding.new and finding.hint == plain else finding
+
+    results = (result._replace(findings=tuple(map(narrowed, result.findings))) for result in report.results)
     return report._replace(results=tuple(results))
 
 

@@ -64,6 +64,8 @@ def closing(report: Report) -> tuple[str, str]:
         return report.shortfall or "No findings.", ""
     repairs = sum(bool(finding.repair) for finding in findings)
     tally = f"{count(len(findings), 'finding')}, of which fix repairs {repairs or 'none'}. {report.shortfall}".strip()
+    if report.since and any(finding.repair for finding in report.new_findings):
+        return tally, hints.fix_since(report.project, report.since)
     if repairs:
         return tally, for_the_same_checks(report, "fix")
     if findings[0].subject.startswith(PERSONAL):  # `fix` and `review` do not handle personal memory.
