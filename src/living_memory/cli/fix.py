@@ -6,11 +6,11 @@ from living_memory import checks
 from living_memory.checks import Report, hints
 from living_memory.checks.stale_references import in_memory_files
 from living_memory.cli.arguments import add_dry_run
-from living_memory.cli.running import add_only, open_project, run_checks
+from living_memory.cli.running import add_only, base_since, open_project, run_checks
 from living_memory.cli.subjects import rule_spellings, unknown
 from living_memory.cli.terminal import complain, say, say_diff
 from living_memory.edits import GENERATED, Lines
-from living_memory.errors import Problem, UsageError
+from living_memory.errors import Problem
 from living_memory.finding import Finding, Status
 from living_memory.git.disk import MIB
 from living_memory.git.run import Git, GitError
@@ -91,11 +91,7 @@ def _checked(arguments: Namespace) -> tuple[Project, Report]:
     report = run_checks(project, [check for check in checks.chosen(arguments.only) if check.repairs])
     if arguments.since is None:
         return project, report
-    try:
-        base = project.git.merge_base(arguments.since)
-    except GitError as error:
-        raise UsageError(str(error)) from error
-    return project, compared_with(project, report, base)
+    return project, compared_with(project, report, base_since(project.git, arguments.since))
 
 
 def _carrying_over(own: list[Finding]) -> list[Finding]:

@@ -4,9 +4,9 @@ from functools import partial
 from living_memory import checks
 from living_memory.checks import Report, hints
 from living_memory.cli.arguments import add_text_or_json
-from living_memory.cli.running import open_project, run_checks
+from living_memory.cli.running import base_since, open_project, run_checks
 from living_memory.cli.terminal import emit, progress
-from living_memory.errors import Problem, UsageError
+from living_memory.errors import Problem
 from living_memory.finding import Finding, Status
 from living_memory.git.run import Git, GitError
 from living_memory.memory.judged_tree import judged_tree
@@ -62,10 +62,7 @@ def _base(git: Git, since: str | None) -> str:
     if not git.head:
         raise Problem(f"A change cannot be told without a commit to compare with. {git.gap.advice if git.gap else ''}")
     if since is not None:
-        try:
-            return git.merge_base(since)
-        except GitError as error:
-            raise UsageError(str(error)) from error
+        return base_since(git, since)
     default = git.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", ok=(0, 1)).strip()
     here = git.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)).strip()
     for name in [default.removeprefix("refs/remotes/origin/")] if default else _USUAL_BRANCHES:

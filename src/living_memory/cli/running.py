@@ -10,9 +10,9 @@ from living_memory import checks
 from living_memory.checks import Report, project_at
 from living_memory.checks.tally import Check
 from living_memory.cli.terminal import complain, emit, progress, wants_colour
-from living_memory.errors import Problem, describe
+from living_memory.errors import Problem, UsageError, describe
 from living_memory.git.checkout import Checkout, find_checkout, relative
-from living_memory.git.run import Git
+from living_memory.git.run import Git, GitError
 from living_memory.git.tree import Tree, working_tree
 from living_memory.project import Project
 from living_memory.reports import FORMATS
@@ -101,6 +101,14 @@ def open_project(arguments: Namespace, open_tree: Callable[[Git], Tree] = workin
 
 def project_in(checkout: Checkout, arguments: Namespace, open_tree: Callable[[Git], Tree]) -> Project:
     return project_at(checkout, arguments.config, arguments.now or datetime.now(timezone.utc), open_tree)
+
+
+def base_since(git: Git, revision: str) -> str:
+    """The merge base for `--since`, in a command that cannot go on without it."""
+    try:
+        return git.merge_base(revision)
+    except GitError as error:
+        raise UsageError(str(error)) from error
 
 
 def mention_bad_settings(project: Project) -> None:
