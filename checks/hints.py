@@ -39,8 +39,10 @@ def show(commit: Commit) -> str:
     return "git diff --cached --stat"
 
 
-def review(project: Project) -> str:
+def review(project: Project, since: str | None = None) -> str:
     """With `--all`, it shows every finding, before and after its commit is made."""
+    if since:
+        return ours(project, f"review --since {shell(since)}")
     return ours(project, "review --all")
 
 

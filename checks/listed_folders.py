@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from living_memory.code.files import is_test
+from living_memory.git.history import last_name
 from living_memory.git.tree import Tree
 from living_memory.memory.files import Listing, MemoryFile
 from living_memory.memory.locations import folder_above, without_lead
@@ -55,7 +56,7 @@ def listed_folders(
 
 def is_named(path: str, text: str) -> bool:
     """Whether a text in lower case has the member's name, in any spelling."""
-    name = path.rstrip("/").rpartition("/")[2].lower()
+    name = last_name(path).lower()
     words = re.split(r"[-_ ]", name if path.endswith("/") else name.partition(".")[0])
     return words[0] in text and bool(
         re.search(rf"(?<![a-z0-9]){'[-_ ]?'.join(map(re.escape, words))}(?![a-z0-9])", text)

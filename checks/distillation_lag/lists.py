@@ -10,6 +10,7 @@ from living_memory.checks.listed_folders import ListedFolder, is_named, listed_f
 from living_memory.finding import Finding
 from living_memory.git.commits import Commit
 from living_memory.git.disk import MIB, decode
+from living_memory.git.history import last_name
 from living_memory.memory.agents import Role
 from living_memory.memory.files import MemoryFile
 from living_memory.memory.places import folder_of, may_be_memory
@@ -88,7 +89,7 @@ def _added_since_complete(project: Project, folder: ListedFolder, members: list[
 def _is_a_rename(project: Project, folder: ListedFolder, number: int) -> bool:
     """Whether that commit removed something that the list names. stale_references reports that."""
     history = project.history
-    names = (name.rstrip("/").rpartition("/")[2] for name in folder.listing.names)
+    names = map(last_name, folder.listing.names)
     gone = (path for name in names for path in history.gone(name) if path.startswith(folder.folder))
     return any(history.removal_of(path) == number for path in gone)
 

@@ -21,7 +21,7 @@ from living_memory.memory.page_parser import parse_page
 from living_memory.memory.repairs import Repairs
 from living_memory.project import Project
 from living_memory.reports.news import compared_with
-from living_memory.text import count, shell, some
+from living_memory.text import count, some
 
 ABOUT = "Make the mechanical repairs: moved paths and globs, wrong names, wrong keys."
 EXAMPLES = ("fix --dry-run", "fix AGENTS.md", "fix --since origin/main", "fix --only copy_drift AGENTS.md")
@@ -127,10 +127,8 @@ def _list(project: Project, left: list[tuple[Finding, str]], since: str | None) 
         say(f"  {finding.message} {refusal or _why_left(project, finding)}".rstrip())
         if finding.quote:
             say(f"    > {finding.quote}")
-    if left and since:
-        say(f"Next: {hints.ours(project, f'review --since {shell(since)}')}")
-    elif left:
-        say(f"Next: {hints.review(project)}")
+    if left:
+        say(f"Next: {hints.review(project, since)}")
 
 
 def _why_left(project: Project, finding: Finding) -> str:

@@ -9,7 +9,6 @@ from living_memory.cli.arguments import add_dry_run
 from living_memory.cli.running import open_project, run_checks
 from living_memory.cli.terminal import say, say_diff
 from living_memory.errors import Problem, UsageError, describe
-from living_memory.finding import Status
 from living_memory.git.checkout import from_here
 from living_memory.git.disk import decode
 from living_memory.install import ci
@@ -153,7 +152,7 @@ def _conclude(project: Project, step_for_the_set_up: str) -> None:
         say(f"Next: {step_for_the_set_up}")
     elif command:
         say(f"Next: {command}")
-    elif any(result.status is Status.ERROR for result in report.results):
+    elif not report.ok:
         say("Next: living-memory check")
     else:
         say("Next: Commit as usual. The hook speaks when a commit makes the memory stale.")

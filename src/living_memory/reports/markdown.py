@@ -11,7 +11,7 @@ from living_memory.finding import Finding, Result
 from living_memory.reports.common import Options, by_cause, each_said_once, headline, hint_lines, split_by_news
 from living_memory.reports.patch import patch_of
 from living_memory.reports.reading_order import arrange, closing
-from living_memory.text import count, printable, shell
+from living_memory.text import count, printable
 
 LIMIT = 1024 * 1024 - 4096
 """GitHub drops a larger step summary whole."""
@@ -88,7 +88,7 @@ def _for_an_agent(report: Report) -> list[str]:
         leads = leads_of_the_change(project, base, report.findings, is_wanted=lambda lead: lead.strong).leads
     if not leads and all(finding.repair for finding in report.new_findings):
         return []
-    command = hints.ours(project, f"review --since {shell(report.since)}")
+    command = hints.review(project, report.since)
     title = "For an agent"
     if leads:
         title += f": {count(len(leads), 'passage')} that this change may have outdated"

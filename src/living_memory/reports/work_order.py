@@ -65,7 +65,7 @@ def for_a_change(project: Project, base: str, findings: Sequence[Finding], leads
     if references := [item for item in older if item.source][:_MOST_OLDER]:
         paragraphs += ["Stale references from before this change:", *_findings(project, references)]
     if rest := len(older) - len(references):
-        everything = hints.ours(project, "review --all")
+        everything = hints.review(project)
         paragraphs.append(f"This change did not cause {count(rest, 'other finding')}, which `{everything}` lists.")
     if leads:
         title = "Leads, best first:" if any(lead.strong for lead in leads) else "Leads, all of them weak:"
