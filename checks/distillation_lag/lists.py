@@ -97,8 +97,7 @@ def _is_a_rename(project: Project, folder: ListedFolder, number: int) -> bool:
 def _last_extension(project: Project, folder: ListedFolder) -> int:
     """The first commit at which the file named all that the list has today, or 0."""
     history, path = project.history, project.checkout.prefix + folder.file.path
-    versions = [(number, blob) for number, blob in history.versions(path) if blob and history.id_of(number)]
-    versions.sort(key=lambda version: history.rank(version[0]))
+    versions = [(number, blob) for number, blob in history.committed_versions(path) if blob]
 
     def names_all(version: tuple[int, str]) -> bool:
         text = decode(project.git.blob(version[1], MIB)[1]).lower()

@@ -113,6 +113,11 @@ class History:
         self.tree.watch.content(path)
         return self._log.rows(_VERSIONS, path)
 
+    def committed_versions(self, path: str) -> list[tuple[int, str]]:
+        """Those of `versions` without the staged one, oldest first."""
+        committed = ((number, blob) for number, blob in self.versions(path) if self.id_of(number))
+        return sorted(committed, key=lambda version: self.rank(version[0]))
+
     def versions_during(self, lifetime: Lifetime, path: str) -> Iterator[str]:
         """The blobs that a file selected by `kept` had at the commits in `lifetime`, roughly newest first."""
         return (blob for start, end, blob in self._stretches_of(path) if lifetime.overlaps(start, end))

@@ -54,8 +54,7 @@ def read_index(project: Project) -> tuple[str, Index]:
 
 def _source_of(project: Project, path: str) -> _Source:
     memory, history = project.once(Memory), project.history
-    versions = [(number, blob) for number, blob in history.versions(path) if history.id_of(number)]
-    versions.sort(key=lambda version: history.rank(version[0]))
+    versions = history.committed_versions(path)
     base = min((name.base for name in memory.files[path].names), default="")
     return _Source(
         path,
