@@ -70,6 +70,10 @@ class Report(NamedTuple):
     def failed_count(self) -> int:
         return sum(result.status in (Status.WARN, Status.ERROR) for result in self.results)
 
+    def with_each_finding(self, change: Callable[[Finding], Finding]) -> "Report":
+        results = (result._replace(findings=tuple(map(change, result.findings))) for result in self.results)
+        return self._replace(results=tuple(results))
+
 
 def project_at(
     checkout: Checkout, config: str | None, now: datetime, open_tree: Callable[[Git], Tree] = working_tree

@@ -52,8 +52,7 @@ def with_hints_for_the_change(report: Report) -> Report:
     def narrowed(finding: Finding) -> Finding:
         return finding._replace(hint=narrow) if finding.new and finding.hint == plain else finding
 
-    results = (result._replace(findings=tuple(map(narrowed, result.findings))) for result in report.results)
-    return report._replace(results=tuple(results))
+    return report.with_each_finding(narrowed)
 
 
 def _as_now(finding: Finding, renamed: Mapping[str, str], prefix: str) -> Finding:

@@ -50,8 +50,7 @@ def without_subjects(report: Report) -> Report:
         message, cause = (text.replace(finding.commit.title, commit.title) for text in (finding.message, finding.cause))
         return finding._replace(commit=commit, message=message, cause=cause)
 
-    results = (result._replace(findings=tuple(map(cleaned, result.findings))) for result in report.results)
-    return report._replace(results=tuple(results))
+    return report.with_each_finding(cleaned)
 
 
 def for_a_change(project: Project, base: str, findings: Sequence[Finding], leads: Sequence[Lead]) -> list[str]:
