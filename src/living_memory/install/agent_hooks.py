@@ -33,23 +33,22 @@ _CURSOR_RECORDER = {
     "command": "git -c 'alias.living-memory-record=!command -v living-memory >/dev/null"
     r" && living-memory record --agent cursor || printf {\\42continue\\42:true}' living-memory-record"
 }
-# `skill` and `Agent` are for Copilot CLI, which runs these hooks too.
-_CLAUDE_TOOLS = "Read|Bash|Skill|skill|Agent"
-_CLAUDE_EVENTS: dict[str, object] = {
-    "InstructionsLoaded": {"hooks": [_CLAUDE_RECORDER]},
-    "PostToolUse": {"matcher": _CLAUDE_TOOLS, "hooks": [_CLAUDE_RECORDER]},
-    "SubagentStart": {"hooks": [_CLAUDE_RECORDER]},
-    "UserPromptExpansion": {"hooks": [_CLAUDE_RECORDER]},
-    "UserPromptSubmit": {"hooks": [_CLAUDE_RECORDER]},
-}
-_CLAUDE_BRIEF_EVENTS: dict[str, object] = {
-    "PostToolUse": {"matcher": _CLAUDE_TOOLS, "hooks": [_CLAUDE_BRIEF]},
-    "SubagentStart": {"hooks": [_CLAUDE_BRIEF]},
-    "UserPromptExpansion": {"hooks": [_CLAUDE_BRIEF]},
-    "UserPromptSubmit": {"hooks": [_CLAUDE_BRIEF]},
-    "SessionStart": {"hooks": [_CLAUDE_BRIEF]},
-    "Stop": {"hooks": [_CLAUDE_BRIEF]},
-}
+
+
+def _on_claudes_loads(hook: object) -> dict[str, object]:
+    """The events that both the recorder and brief use."""
+    return {
+        # `skill` and `Agent` are for Copilot CLI, which runs these hooks too.
+        "PostToolUse": {"matcher": "Read|Bash|Skill|skill|Agent", "hooks": [hook]},
+        "SubagentStart": {"hooks": [hook]},
+        "UserPromptExpansion": {"hooks": [hook]},
+        "UserPromptSubmit": {"hooks": [hook]},
+    }
+
+
+_CLAUDE_EVENTS = {"InstructionsLoaded": {"hooks": [_CLAUDE_RECORDER]}} | _on_claudes_loads(_CLAUDE_RECORDER)
+_CLAUDE_ONLY_BRIEF = {"SessionStart": {"hooks": [_CLAUDE_BRIEF]}, "Stop": {"hooks": [_CLAUDE_BRIEF]}}
+_CLAUDE_BRIEF_EVENTS = _on_claudes_loads(_CLAUDE_BRIEF) | _CLAUDE_ONLY_BRIEF
 """Without InstructionsLoaded, whose output does not reach the model."""
 _CODEX_EVENTS: dict[str, object] = {
     "SessionStart": {"hooks": [_CODEX_BRIEF]},
@@ -75,12 +74,7 @@ BRIEFS = {
     Agent.CLAUDE: Hooks(".claude/settings.json", {}, _CLAUDE_BRIEF_EVENTS, "brief"),
     Agent.CODEX: Hooks(".codex/hooks.json", {}, _CODEX_EVENTS, "brief"),
 }
-_CLAUDE_BOTH = Hooks(
-    ".claude/settings.json",
-    {},
-    _CLAUDE_EVENTS | {event: _CLAUDE_BRIEF_EVENTS[event] for event in ("SessionStart", "Stop")},
-    "the recorder and brief",
-)
+_CLAUDE_BOTH = Hooks(".claude/settings.json", {}, _CLAUDE_EVENTS | _CLAUDE_ONLY_BRIEF, "the recorder and brief")
 
 
 def hooks_for(recorded: Collection[Agent], briefed: Collection[Agent]) -> dict[Agent, Hooks]:
